@@ -1,0 +1,1 @@
+"""Find the PBR materials closest to a surface in a photo."""

@@ -1,0 +1,1 @@
+"""Texture folders in, canonical materials out."""

@@ -1,0 +1,1 @@
+"""Photos and masks in, upright sRGB regions out."""
