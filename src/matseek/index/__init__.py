@@ -1,0 +1,1 @@
+"""The SQLite index behind a library: its format, its upkeep and its search."""
