@@ -43,7 +43,7 @@ def srgb_converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
 
 
 def sixteen_bit_space(image: Image.Image) -> ColourSpace | None:
-    """The space of a 16-bit file, not yet decoded, whose shadows would band if it were cut to 8 bits first."""
+    """The space of a 16-bit file, not yet decoded, whose shadows would band if cut to 8 bits first."""
     tiles = getattr(image, "tile", None)
     if image.format not in ("PNG", "TIFF") or not tiles or ";16" not in str(tiles[0].args):
         return None

@@ -52,7 +52,7 @@ def _curve(tag: memoryview) -> Curve:
         return lambda x: x ** (table[0] / 256 if len(table) else 1)
     (kind,) = struct.unpack_from(">H", tag, 8)
     given = _fixed_point(tag, 12, _PARAMETER_COUNTS[kind])
-    g, a, b, c, d, e, f = [*given, *(1, 1, 0, 0, 0, 0, 0)[len(given) :]]
+    g, a, b, c, d, e, f = np.concatenate([given, (1, 1, 0, 0, 0, 0, 0)[len(given) :]])
     if kind <= 2:
         return lambda x: np.maximum(a * x + b, 0) ** g + c
     return lambda x: np.where(x >= d, np.maximum(a * x + b, 0) ** g + e, c * x + f)

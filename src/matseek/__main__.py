@@ -1,0 +1,5 @@
+"""`python -m matseek`."""
+
+from matseek.cli import main
+
+main()

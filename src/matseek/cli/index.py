@@ -1,0 +1,39 @@
+"""`matseek index`."""
+
+from typing import Annotated
+
+import typer
+
+from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
+from matseek.cli.output import print_warnings
+from matseek.cli.progress import ProgressBars
+from matseek.cli.report import print_report
+
+
+def index(
+    folders: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FOLDER...]", help="Texture folders. Without any, all that were added before."
+        ),
+    ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Forget missing sets that would otherwise be kept as offline.")
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+    mount: MountOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Add folders of texture sets to a library, or bring them up to date.
+
+    The files are read where they are and never changed.
+    """
+    try:
+        with ProgressBars() as progress:
+            materials = open_library(library, model=model, mounts=mount, progress=progress)
+            report = materials.add(*folders or (), prune=prune, progress=progress)
+    except KeyboardInterrupt:
+        print_warnings(["Stopped. What was indexed is kept: run the same command to carry on."])
+        raise
+    print_report(report, as_json=as_json)

@@ -1,0 +1,123 @@
+"""`matseek list`, `info` and `normals`."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
+from matseek.cli.output import print_json, print_line, print_table, print_warnings
+from matseek.cli.progress import ProgressBars
+from matseek.index.results import MaterialInfo
+
+NameArgument = Annotated[
+    str, typer.Argument(metavar="NAME", help="A material, as `list` or `search` names it.")
+]
+
+
+class Convention(StrEnum):
+    OPENGL = "opengl"
+    DIRECTX = "directx"
+    AUTO = "auto"
+
+
+def list_materials(
+    catalogue: Annotated[bool, typer.Option("--catalogue", help="Include the built-in catalogue.")] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+    mount: MountOption = None,
+    model: ModelOption = None,
+) -> None:
+    """List a library's materials, offline ones included."""
+    opened = open_library(library, model=model, mounts=mount)
+    materials = opened.materials(catalogue=catalogue)
+    print_warnings(opened.notices())
+    if not materials:
+        print_warnings(["The library holds no materials. Add some with: matseek index FOLDER"])
+    elif as_json:
+        for material in materials:
+            print_json(_record(material))
+    else:
+        rows = [
+            (each.name, each.material_class, _resolution(each), " ".join(each.maps), _place(each))
+            for each in materials
+        ]
+        print_table(("Name", "Class", "Pixels", "Maps", "Where"), rows)
+
+
+def info(
+    name: NameArgument,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+    mount: MountOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Show how a material was read."""
+    material = open_library(library, model=model, mounts=mount).info(name)
+    if as_json:
+        print_json(_record(material))
+    else:
+        _print_details(material)
+
+
+def normals(
+    name: NameArgument,
+    convention: Annotated[
+        Convention,
+        typer.Argument(case_sensitive=False, help="Green up (opengl), green down (directx), or as detected."),
+    ],
+    library: LibraryOption = None,
+    mount: MountOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Override the convention of a material's normal map."""
+    with ProgressBars() as progress:
+        opened = open_library(library, model=model, mounts=mount, progress=progress)
+        material = opened.set_normal_convention(
+            name, None if convention is Convention.AUTO else convention.value
+        )
+    _print_details(material)
+
+
+def _record(material: MaterialInfo) -> dict[str, Any]:
+    return {"class" if key == "material_class" else key: value for key, value in asdict(material).items()}
+
+
+def _resolution(material: MaterialInfo) -> str:
+    return "{} x {}".format(*material.resolution) if material.resolution else ""
+
+
+def _place(material: MaterialInfo) -> str:
+    marks = "(offline) " * material.offline + "(needs indexing) " * material.outdated
+    return f"{marks}{material.folder or material.link or material.source}"
+
+
+def _print_details(material: MaterialInfo) -> None:
+    size = material.physical_size
+    facts = [
+        ("Class", material.material_class),
+        ("Source", material.source),
+        ("Where", _place(material)),
+        ("Pixels", _resolution(material)),
+        ("Size", size and f"{size[0]:g} x {size[1]:g} m"),
+        ("Normals", material.normal_convention and f"{material.normal_convention}, {material.normal_origin}"),
+        ("Tags", ", ".join(material.tags)),
+        *(("Note", note) for note in material.notes),
+    ]
+    print_line(material.name, bold=True)
+    for title, value in facts:
+        if value:
+            print_line(f"{title:<9}{value}")
+    if material.maps:
+        print_line()
+        folder = material.folder
+        rows = [
+            (
+                role,
+                str(path.relative_to(folder) if folder and path.is_relative_to(folder) else path),
+                material.map_details.get(role, ""),
+            )
+            for role, path in material.maps.items()
+        ]
+        print_table(("Map", "File", "Read as"), rows)

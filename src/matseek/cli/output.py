@@ -1,0 +1,62 @@
+"""Lines, tables and JSON. Names and paths come from users' files, so none may drive the terminal."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import typer
+
+# Control characters, undecodable bytes of file names, and marks that reorder text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
+    """One line, in a `typer.style` where it goes to a terminal."""
+    text = printable(text)
+    typer.echo(typer.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=err)
+
+
+def print_error(message: str) -> None:
+    print_line(f"Error: {message}", err=True, fg="red")
+
+
+def print_warnings(messages: Iterable[str]) -> None:
+    for message in messages:
+        print_line(message, err=True, fg="yellow")
+
+
+def print_json(record: Mapping[str, Any]) -> None:
+    """One object on one line, in ASCII, which any console can carry."""
+    typer.echo(json.dumps(record, default=os.fspath))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right: Collection[str] = ()) -> None:
+    """Aligned columns, with those named in `right` flush right.
+
+    Nothing is wrapped or cut, so that a name can be copied and a row found with grep.
+    """
+    from rich.cells import cell_len
+
+    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def aligned(line: Sequence[str]) -> str:
+        cells = []
+        for title, cell, width in zip(header, line, widths, strict=True):
+            padding = " " * (width - cell_len(cell))
+            cells.append(padding + cell if title in right else cell + padding)
+        return "  ".join(cells).rstrip()
+
+    print_line(aligned(lines[0]), dim=True)
+    for line in lines[1:]:
+        print_line(aligned(line))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

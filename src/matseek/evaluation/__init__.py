@@ -1,0 +1,1 @@
+"""Scores of the search on a retrieval benchmark."""

@@ -1,0 +1,142 @@
+"""A picture of each searched region beside its matches' spheres."""
+
+import io
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
+
+from matseek.errors import MatseekError
+from matseek.index.results import Match
+from matseek.photos.region import Region
+from matseek.verdict import GOOD_CONFIDENCE, confidence_text, has_good_match
+
+MAX_PHOTOS = 100
+MAX_MATCHES = 10  # drawn for each photo
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+_SIGNATURE = "matseek sheet"
+_COLUMNS = 5
+_MARGIN, _REGION, _SPHERE, _CELL_WIDTH, _CELL_HEIGHT = 16, 196, 128, 176, 232
+_PAGE, _CARD, _WELL = (24, 25, 28), (44, 46, 51), (32, 33, 37)
+_TEXT, _FAINT, _GOOD, _WEAK = (238, 238, 240), (165, 168, 176), (104, 200, 140), (236, 180, 84)
+# Pillow's own font has little beyond ASCII. These come with macOS, Windows and Linux.
+_WIDE_FONTS = ("Arial Unicode.ttf", "msyh.ttc", "NotoSansCJK-Regular.ttc", "DejaVuSans.ttf")
+
+
+class Sheet:
+    """A sheet to be saved at `path`, which is checked at once. It replaces no file but an earlier sheet."""
+
+    def __init__(self, path: Path, *, photos: Sequence[str], mask: str | None = None) -> None:
+        if path.suffix.lower() not in _FORMATS:
+            raise MatseekError(f"The sheet's name must end in .png or .jpg: {path}")
+        if len(photos) > MAX_PHOTOS:
+            raise MatseekError(f"A sheet holds at most {MAX_PHOTOS} photos, not {len(photos)}.")
+        if not path.parent.is_dir():
+            raise MatseekError(f"Cannot write the sheet {path}: there is no folder {path.parent}.")
+        if path.exists():
+            inputs = [Path(name) for name in (*photos, mask) if name]
+            if any(each.exists() and path.samefile(each) for each in inputs):
+                raise MatseekError(f"The sheet would overwrite {path}, an input of this search.")
+            if not _is_replaceable(path):
+                raise MatseekError(f"The sheet would overwrite {path}, which is not an earlier sheet.")
+        self._path = path
+        self._cards: list[Image.Image] = []
+
+    def add(
+        self, title: str, region: Region, matches: Sequence[Match], thumbnail: Callable[[str], Image.Image]
+    ) -> None:
+        matches = matches[:MAX_MATCHES]
+        left = _REGION + 2 * _MARGIN
+        rows = max(1, -(-len(matches) // _COLUMNS))
+        size = (left + min(len(matches), _COLUMNS) * _CELL_WIDTH + _MARGIN, rows * _CELL_HEIGHT + 2 * _MARGIN)
+        card = Image.new("RGB", size, _PAGE)
+        ImageDraw.Draw(card).rounded_rectangle((0, 0, card.width - 1, card.height - 1), 12, _CARD)
+        card.paste(_region_picture(region), (_MARGIN, _MARGIN))
+        centre = _MARGIN + _REGION // 2
+        _write(card, title, (centre, _MARGIN + _REGION + 13), 14, _TEXT, _REGION)
+        if not has_good_match(matches):
+            _write(card, "no good match", (centre, _MARGIN + _REGION + 31), 13, _WEAK, _REGION)
+        for place, match in enumerate(matches):
+            row, column = divmod(place, _COLUMNS)
+            corner = (left + column * _CELL_WIDTH, _MARGIN + row * _CELL_HEIGHT)
+            _draw_match(card, corner, match, thumbnail(match.name))
+        self._cards.append(card)
+
+    def save(self) -> None:
+        width = max(card.width for card in self._cards) + 2 * _MARGIN
+        page = Image.new("RGB", (width, sum(card.height + _MARGIN for card in self._cards) + _MARGIN), _PAGE)
+        top = _MARGIN
+        for card in self._cards:
+            page.paste(card, (_MARGIN, top))
+            top += card.height + _MARGIN
+        exif = Image.Exif()
+        exif[ExifTags.Base.Software] = _SIGNATURE
+        encoded = io.BytesIO()
+        page.save(encoded, _FORMATS[self._path.suffix.lower()], exif=exif, quality=92)
+        try:
+            self._path.write_bytes(encoded.getvalue())
+        except OSError as error:
+            raise MatseekError(f"Cannot write the sheet {self._path}: {error.strerror}.") from error
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Whether a file is empty or a sheet: `--sheet *.jpg` must not cost the first photo."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(256)  # both formats put the EXIF data first
+    return not start or _SIGNATURE.encode() in start
+
+
+def _region_picture(region: Region) -> Image.Image:
+    """The region on a dark square, with what the mask leaves out faded."""
+    opacity = np.where(region.mask, np.uint8(255), np.uint8(24))
+    picture = Image.fromarray(np.dstack([region.pixels, opacity]))
+    scale = _REGION / max(picture.size)
+    size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
+    picture = picture.resize(size, Image.Resampling.LANCZOS)
+    square = Image.new("RGB", (_REGION, _REGION), _WELL)
+    square.paste(picture, ((_REGION - picture.width) // 2, (_REGION - picture.height) // 2), picture)
+    return square
+
+
+def _draw_match(card: Image.Image, corner: tuple[int, int], match: Match, thumbnail: Image.Image) -> None:
+    centre, top, width = corner[0] + _CELL_WIDTH // 2, corner[1] + 8, _CELL_WIDTH - 12
+    sphere = ImageOps.contain(thumbnail.convert("RGBA"), (_SPHERE, _SPHERE), Image.Resampling.LANCZOS)
+    card.paste(sphere, (centre - sphere.width // 2, top), sphere)
+    top += _SPHERE
+    _write(card, match.name, (centre, top + 18), 15, _TEXT, width)
+    origin = "offline" if match.offline else match.source
+    _write(card, f"{match.material_class}, {origin}", (centre, top + 38), 12, _FAINT, width)
+    draw, start = ImageDraw.Draw(card), centre - _SPHERE // 2
+    draw.rounded_rectangle((start, top + 54, start + _SPHERE, top + 58), 2, _PAGE)
+    colour = _GOOD if match.confidence >= GOOD_CONFIDENCE else _WEAK
+    draw.rounded_rectangle((start, top + 54, start + round(_SPHERE * match.confidence), top + 58), 2, colour)
+    _write(
+        card, f"score {match.score:.3f}, {confidence_text(match)} sure", (centre, top + 73), 12, _FAINT, width
+    )
+
+
+def _write(
+    card: Image.Image, text: str, centre: tuple[int, int], size: int, colour: tuple[int, int, int], width: int
+) -> None:
+    """One centred line. A long one loses its middle, since names often differ only at the end."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in text)
+    font = _font(size, text.isascii())
+    shown, kept = text, len(text) // 2
+    while font.getlength(shown) > width and kept > 1:
+        kept -= 1
+        shown = f"{text[:kept]}...{text[-kept:]}"
+    ImageDraw.Draw(card).text(centre, shown, colour, font, anchor="mm")
+
+
+@cache
+def _font(size: int, ascii_only: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    for name in () if ascii_only else _WIDE_FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size - 1)
+    return ImageFont.load_default(size)
