@@ -1,0 +1,85 @@
+"""Regions and materials in, comparable vectors out."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from matseek.encoder.trained import FACTS_FILE, SHIPPED_MODEL, read_model
+from matseek.encoder.trunk_spec import WEIGHTS_FILE
+from matseek.errors import MatseekError
+from matseek.materials.material import Material
+from matseek.photos.region import Region
+
+# What a material is read at for embedding and for its thumbnail.
+MATERIAL_SIDE = 256
+MATERIAL_ROLES = ("color", "normal", "roughness", "metalness", "opacity")
+
+
+class Encoder:
+    """A region's vector times a material's is their score. Safe to share between threads.
+
+    `model` is a folder with a trained model, DINOv2-S's weights, or both; what it lacks comes from the
+    package and the hub. Nothing heavy loads before the first embedding.
+    """
+
+    def __init__(self, model: str | Path | None = None, *, threads: int | None = None) -> None:
+        trained, self._local_weights = _locate(model or os.environ.get("MATSEEK_MODEL"))
+        self._model = read_model(trained)
+        self._threads = threads
+        self._loading = threading.Lock()
+        self._embed: Callable[[list[Region], str], np.ndarray] | None = None
+        self.fingerprint = self._model.fingerprint
+        self.dimensions = self._model.dimensions
+
+    def embed_region(self, region: Region) -> np.ndarray:
+        return self._loaded()([region], "region")
+
+    def embed_material(self, material: Material) -> np.ndarray:
+        from matseek.rendering.studio import index_views
+
+        return self._loaded()(index_views(material), "material")
+
+    def confidence(self, scores: np.ndarray) -> np.ndarray:
+        """From 0 to 1, rising with the score; below 0.5 means no good match."""
+        distance = np.asarray(scores, np.float64) - self._model.confidence_midpoint
+        return 0.5 + 0.5 * np.tanh(self._model.confidence_slope * distance / 2)
+
+    def classify(self, material_vector: np.ndarray) -> str:
+        """The broad class that a material looks like."""
+        classes = self._model.classes
+        return classes[int(np.argmax(material_vector[-len(classes) :]))]
+
+    def load(self) -> None:
+        """Do the first embedding's slow work now, the download included."""
+        self._loaded()
+
+    def _loaded(self) -> Callable[[list[Region], str], np.ndarray]:
+        with self._loading:
+            self._embed = self._embed or self._open()
+            return self._embed
+
+    def _open(self) -> Callable[[list[Region], str], np.ndarray]:
+        from matseek.encoder.features import Int8Trunk, describe
+        from matseek.encoder.pretrained import prepared_trunk
+        from matseek.encoder.runtime import open_session
+
+        trunk = Int8Trunk(prepared_trunk(self._local_weights), self._threads)
+        head = open_session(self._model.head, threads=1)
+
+        def embed(views: list[Region], output: str) -> np.ndarray:
+            return head.run([output], {"views": np.stack([describe(trunk, view) for view in views])})[0]
+
+        return embed
+
+
+def _locate(model: str | Path | None) -> tuple[Path, Path | None]:
+    if not model:
+        return SHIPPED_MODEL, None
+    folder = Path(model).expanduser()
+    has_head, has_weights = (folder / FACTS_FILE).is_file(), (folder / WEIGHTS_FILE).is_file()
+    if not has_head and not has_weights:
+        raise MatseekError(f"{folder} is not a model folder: it has neither {FACTS_FILE} nor {WEIGHTS_FILE}.")
+    return folder if has_head else SHIPPED_MODEL, folder / WEIGHTS_FILE if has_weights else None

@@ -1,0 +1,59 @@
+"""Fetch DINOv2-S once, and keep its int8 graph in the user's cache."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from matseek.encoder.trunk_spec import GRAPH_VERSION, REPOSITORY, WEIGHTS_FILE, WEIGHTS_SHA256
+from matseek.errors import MatseekError
+
+
+def prepared_trunk(local_weights: Path | None = None) -> Path:
+    """The trunk's graph, built on first use from `local_weights` or else from the hub."""
+    cache = Path(os.environ.get("MATSEEK_CACHE") or platformdirs.user_cache_dir("matseek"))
+    graph = cache / f"trunk-{WEIGHTS_SHA256[:12]}-v{GRAPH_VERSION}.onnx"
+    if graph.exists():
+        return graph
+
+    from matseek.encoder.trunk_graph import build_trunk
+
+    built = build_trunk(pretrained_weights(local_weights))
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            partial = Path(scratch, graph.name)
+            with partial.open("wb") as file:
+                file.write(built)
+                os.fsync(file.fileno())
+            partial.replace(graph)
+    except OSError as error:
+        raise MatseekError(
+            f"Cannot store the model in {cache}: {error.strerror}. Set MATSEEK_CACHE to a writable folder."
+        ) from error
+    return graph
+
+
+def pretrained_weights(local_weights: Path | None = None) -> Path:
+    """DINOv2-S's published weights, checked by hash."""
+    weights = local_weights or _download()
+    with weights.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != WEIGHTS_SHA256:
+            raise MatseekError(f"{weights} is damaged, or is not the {WEIGHTS_FILE} of {REPOSITORY}.")
+    return weights
+
+
+def _download() -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(REPOSITORY, WEIGHTS_FILE))
+    except Exception as error:  # the hub's client passes on its transport's errors, which share no base
+        raise MatseekError(
+            f"The first use needs {REPOSITORY} (88 MB) from huggingface.co, and the download failed "
+            f"({type(error).__name__}). Connect to the internet once, or put that model's {WEIGHTS_FILE} "
+            "in a folder and name the folder with --model."
+        ) from error
