@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli import evaluate, index, materials, roots, search
+from matseek.cli import catalogue, evaluate, index, materials, roots, search
 from matseek.cli.output import print_error
 from matseek.errors import MatseekError
 
@@ -24,6 +24,7 @@ app.command()(materials.info)
 app.command()(materials.normals)
 app.add_typer(roots.app, name="roots")
 app.command()(evaluate.evaluate)
+app.command()(catalogue.catalogue)
 
 
 def _print_version(wanted: bool) -> None:

@@ -38,7 +38,7 @@ class MaterialInfo:
     resolution: tuple[int, int] | None = None  # width and height of the colour map, in pixels
     physical_size: tuple[float, float] | None = None  # metres
     normal_convention: str | None = None  # "opengl" or "directx"; None without a normal map
-    normal_origin: str | None = None  # "named", "inferred" or "overridden"
+    normal_origin: str | None = None  # "named", "inferred", "assumed" or "overridden"
     notes: tuple[str, ...] = ()
 
 

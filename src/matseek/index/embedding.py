@@ -1,0 +1,80 @@
+"""What is computed for each material, and how it is stored."""
+
+import io
+import json
+import sqlite3
+from dataclasses import dataclass
+
+from matseek.encoder import Encoder
+from matseek.index.names import fold
+from matseek.index.schema import VECTOR_TYPE
+from matseek.materials.reading import Reading
+
+THUMBNAIL_SIDE = 128
+_WEBP_QUALITY = 75
+
+
+@dataclass(frozen=True)
+class Embedding:
+    model: str
+    material_class: str
+    reading: str
+    override: str | None
+    vector: bytes
+    webp: bytes
+
+
+def embed(encoder: Encoder, reading: Reading, override: str | None = None) -> Embedding:
+    # Imported here so that a run with nothing new does not wait for numba.
+    from matseek.rendering.studio import render_thumbnail
+
+    vector = encoder.embed_material(reading.material)
+    webp = io.BytesIO()
+    render_thumbnail(reading.material, THUMBNAIL_SIDE).save(webp, "WEBP", quality=_WEBP_QUALITY)
+    how = {
+        "resolution": reading.pixel_size,
+        "normal_convention": reading.normal_convention,
+        "normal_origin": reading.convention_origin,
+        "notes": reading.notes,
+    }
+    return Embedding(
+        model=encoder.fingerprint,
+        material_class=encoder.classify(vector),
+        reading=json.dumps(how),
+        override=override,
+        vector=vector.astype(VECTOR_TYPE).tobytes(),
+        webp=webp.getvalue(),
+    )
+
+
+def stored_embedding(
+    connection: sqlite3.Connection, digest: str, model: str, override: str | None
+) -> Embedding | None:
+    """What the same model already made of the same files."""
+    row = connection.execute(
+        "SELECT model, class, reading, embedded_override, vector, webp"
+        " FROM materials INDEXED BY materials_by_digest JOIN vectors USING (id) JOIN thumbnails USING (id)"
+        " WHERE digest = ? AND model = ? AND embedded_override IS ? LIMIT 1",
+        [digest, model, override],
+    ).fetchone()
+    return Embedding(*row) if row else None
+
+
+def insert_material(connection: sqlite3.Connection, name: str, stem: str, embedding: Embedding) -> int:
+    material = connection.execute(
+        "INSERT INTO materials (name, folded_name, stem, normal_override, model, class, reading)"
+        " VALUES (?, ?, ?, ?, '', '', '')",
+        [name, fold(name), fold(stem), embedding.override],
+    ).lastrowid
+    assert material is not None
+    store_embedding(connection, material, embedding)
+    return material
+
+
+def store_embedding(connection: sqlite3.Connection, material: int, embedding: Embedding) -> None:
+    connection.execute(
+        "UPDATE materials SET model = ?, class = ?, reading = ?, embedded_override = ? WHERE id = ?",
+        [embedding.model, embedding.material_class, embedding.reading, embedding.override, material],
+    )
+    connection.execute("REPLACE INTO vectors VALUES (?, ?)", [material, embedding.vector])
+    connection.execute("REPLACE INTO thumbnails VALUES (?, ?)", [material, embedding.webp])

@@ -1,0 +1,34 @@
+"""Names that address one material each, and never change once given."""
+
+import sqlite3
+import unicodedata
+from collections.abc import Sequence
+from itertools import chain, count
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared, so that case and how an accent is composed do not matter."""
+    return _valid(name).casefold()
+
+
+def free_name(connection: sqlite3.Connection, stem: str, folders: Sequence[str]) -> str:
+    """`stem`, or if that is taken, `stem@folder` with the innermost of `folders` that makes it unique."""
+    places = [folder for folder in reversed(folders) if fold(folder) != fold(stem)]
+    choices = chain([stem], (f"{stem}@{suffix}" for suffix in chain(places, count(2))))
+    return next(_valid(name) for name in choices if find(connection, name) is None)
+
+
+def find(connection: sqlite3.Connection, name: str) -> sqlite3.Row | None:
+    return connection.execute("SELECT * FROM materials WHERE folded_name = ?", [fold(name)]).fetchone()
+
+
+def namesakes(connection: sqlite3.Connection, name: str) -> list[str]:
+    """The materials whose files call them `name`, but which had to be given another."""
+    rows = connection.execute(
+        "SELECT name FROM materials WHERE stem = ? AND folded_name != stem ORDER BY folded_name", [fold(name)]
+    )
+    return [row["name"] for row in rows]
+
+
+def _valid(name: str) -> str:
+    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())

@@ -1,0 +1,66 @@
+"""The index's tables. Any change here needs a new `FORMAT_VERSION`."""
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"mtsk")
+VECTOR_TYPE = "<f2"
+
+# Paths and keys are blobs because a file name need not be valid Unicode, which SQLite's text must be.
+SCHEMA = f"""
+PRAGMA page_size = 16384;
+BEGIN IMMEDIATE;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+
+-- One row, drawn anew by every change: a reader's cached vectors are good while it stays the same.
+CREATE TABLE revision (token BLOB NOT NULL);
+INSERT INTO revision VALUES (randomblob(16));
+
+CREATE TABLE roots (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL,
+    from_library BLOB -- the same place, relative to the library's folder; NULL on another Windows drive
+);
+
+CREATE TABLE materials (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded_name TEXT NOT NULL UNIQUE,
+    stem TEXT NOT NULL, -- the folded name that its files gave it, which others may share
+
+    -- From the model.
+    model TEXT NOT NULL,
+    class TEXT NOT NULL,
+    reading TEXT NOT NULL, -- JSON
+    embedded_override TEXT, -- the `normal_override` that the vector was made with
+
+    -- From the user. Indexing leaves it alone.
+    normal_override TEXT,
+
+    -- From the scan; NULL in a catalogue.
+    root INTEGER REFERENCES roots ON DELETE CASCADE,
+    key BLOB,
+    anchor BLOB, -- the colour map's file, whose presence means "online"
+    texture_set TEXT, -- JSON
+    signature TEXT, -- of names, sizes and times
+    digest TEXT, -- of contents
+    held INTEGER NOT NULL DEFAULT 0, -- went missing in a way that did not look like deletion
+
+    listing TEXT, -- JSON: source, link and tags; only in a catalogue
+    UNIQUE (root, key)
+);
+CREATE INDEX materials_by_stem ON materials (stem);
+CREATE INDEX materials_by_model ON materials (model);
+CREATE INDEX materials_by_digest ON materials (digest);
+
+CREATE TABLE vectors (id INTEGER PRIMARY KEY REFERENCES materials ON DELETE CASCADE, vector BLOB NOT NULL);
+CREATE TABLE thumbnails (id INTEGER PRIMARY KEY REFERENCES materials ON DELETE CASCADE, webp BLOB NOT NULL);
+COMMIT;
+"""
+
+
+def pack(path: str) -> bytes:
+    return path.encode("utf-8", "surrogatepass")
+
+
+def unpack(stored: bytes) -> str:
+    return stored.decode("utf-8", "surrogatepass")
