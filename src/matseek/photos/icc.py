@@ -44,6 +44,15 @@ def _fixed_point(tag: memoryview, offset: int, count: int) -> np.ndarray:
 
 
 def _curve(tag: memoryview) -> Curve:
+    """A tone curve with its black point brought to zero, as LittleCMS does."""
+    stated = _stated_curve(tag)
+    black = stated(np.zeros(1))[0]
+    if not black < 0.5:
+        raise ValueError("The curve does not start at black.")
+    return lambda x: (stated(x) - black) / (1 - black)
+
+
+def _stated_curve(tag: memoryview) -> Curve:
     """A `curv` or `para` tag."""
     if tag[:4] == b"curv":
         table = np.frombuffer(tag, ">u2", struct.unpack_from(">I", tag, 8)[0], 12)

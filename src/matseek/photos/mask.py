@@ -39,11 +39,8 @@ def _selected(values: np.ndarray) -> np.ndarray:
 
 
 def _black_and_white(image: Image.Image) -> Image.Image:
-    alpha = opacity(image)
-    if alpha and len(set(alpha.getextrema())) > 1:
-        return threshold(alpha)
-    if alpha and not alpha.getbbox():
-        return alpha
+    if (alpha := opacity(image)) and (opaque := threshold(alpha)).getextrema()[0] == 0:
+        return opaque
     if image.mode.startswith(("I", "F")):
         return Image.fromarray(_selected(np.asarray(image))).convert("L")
     if image.mode in ("1", "L", "LA"):
