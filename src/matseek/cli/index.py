@@ -13,9 +13,7 @@ from matseek.cli.report import print_report
 def index(
     folders: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[FOLDER...]", help="Texture folders. Without any, all that were added before."
-        ),
+        typer.Argument(metavar="FOLDER", help="Texture folders. Without any, all that were added before."),
     ] = None,
     prune: Annotated[
         bool, typer.Option("--prune", help="Forget missing sets that would otherwise be kept as offline.")
@@ -25,13 +23,13 @@ def index(
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Add folders of texture sets to a library, or bring them up to date.
+    """Add texture folders to a library, or update them.
 
     The files are read where they are and never changed.
     """
     try:
         with ProgressBars() as progress:
-            materials = open_library(library, model=model, mounts=mount, progress=progress)
+            materials = open_library(library, model=model, mounts=mount)
             report = materials.add(*folders or (), prune=prune, progress=progress)
     except KeyboardInterrupt:
         print_warnings(["Stopped. What was indexed is kept: run the same command to carry on."])

@@ -8,7 +8,6 @@ import typer
 
 from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
 from matseek.cli.output import print_json, print_line, print_table, print_warnings
-from matseek.cli.progress import ProgressBars
 from matseek.index.results import MaterialInfo
 
 NameArgument = Annotated[
@@ -72,11 +71,8 @@ def normals(
     model: ModelOption = None,
 ) -> None:
     """Override the convention of a material's normal map."""
-    with ProgressBars() as progress:
-        opened = open_library(library, model=model, mounts=mount, progress=progress)
-        material = opened.set_normal_convention(
-            name, None if convention is Convention.AUTO else convention.value
-        )
+    opened = open_library(library, model=model, mounts=mount)
+    material = opened.set_normal_convention(name, None if convention is Convention.AUTO else convention.value)
     _print_details(material)
 
 

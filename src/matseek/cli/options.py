@@ -1,7 +1,5 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,13 +10,13 @@ if TYPE_CHECKING:
     from matseek.library import Library
 
 LibraryOption = Annotated[
-    Path | None,
+    str | None,
     typer.Option(
         "--library", metavar="DIR", help="Use only this library, not your default one and the catalogue."
     ),
 ]
 ModelOption = Annotated[
-    Path | None,
+    str | None,
     typer.Option("--model", metavar="DIR", help="A folder with a trained model, or with DINOv2's weights."),
 ]
 MountOption = Annotated[
@@ -33,15 +31,11 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object 
 
 
 def open_library(
-    folder: Path | None,
-    *,
-    model: Path | None = None,
-    mounts: list[str] | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
+    folder: str | None, *, model: str | None = None, mounts: list[str] | None = None
 ) -> "Library":
     from matseek.library import Library
 
-    return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())), progress=progress)
+    return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())))
 
 
 def _split_mount(text: str) -> tuple[str, str]:

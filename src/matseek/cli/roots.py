@@ -58,7 +58,5 @@ def relink(
 ) -> None:
     """Record that a folder has moved, without indexing it afresh."""
     with ProgressBars() as progress:
-        report = open_library(library, model=model, progress=progress).relink_root(
-            old, new, progress=progress
-        )
+        report = open_library(library, model=model).relink_root(old, new, progress=progress)
     print_report(report, as_json=as_json)

@@ -7,14 +7,13 @@ import typer
 
 from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
 from matseek.cli.output import print_error, print_json, print_line, print_table, print_warnings
-from matseek.cli.progress import ProgressBars
 from matseek.errors import MatseekError
 from matseek.index.results import Match
 from matseek.verdict import confidence_text, has_good_match
 
 
 def search(
-    photos: Annotated[list[str], typer.Argument(metavar="PHOTO...", help="One or more photos.")],
+    photos: Annotated[list[str], typer.Argument(metavar="PHOTO", help="One or more photos.")],
     mask: Annotated[
         str | None, typer.Option(metavar="FILE", help="A picture that is white, or opaque, on the surface.")
     ] = None,
@@ -51,27 +50,25 @@ def search(
         drawing = Sheet(sheet, photos=photos, mask=mask)
 
     answered = 0
-    with ProgressBars() as progress:
-        materials = open_library(library, model=model, mounts=mount, progress=progress)
-        for photo in photos:
-            try:
-                region = read_region(photo, mask=mask, box=edges)
-            except MatseekError as error:
-                print_error(str(error) if photo in str(error) else f"{photo}: {error}")
-                if as_json:
-                    print_json({"photo": photo, "error": str(error)})
-                continue
-            matches = materials.search_region(region, k=k)
-            progress.clear()
-            if not answered:
-                print_warnings(materials.notices())
+    materials = open_library(library, model=model, mounts=mount)
+    for photo in photos:
+        try:
+            region = read_region(photo, mask=mask, box=edges)
+        except MatseekError as error:
+            print_error(str(error) if photo in str(error) else f"{photo}: {error}")
             if as_json:
-                print_json(_record(photo, described, matches))
-            else:
-                _print_matches(photo, matches, gap=answered > 0)
-            if drawing:
-                drawing.add(Path(photo).name, region, matches, materials.thumbnail)
-            answered += 1
+                print_json({"photo": photo, "error": str(error)})
+            continue
+        matches = materials.search_region(region, k=k)
+        if not answered:
+            print_warnings(materials.notices())
+        if as_json:
+            print_json(_record(photo, described, matches))
+        else:
+            _print_matches(photo, matches, gap=answered > 0)
+        if drawing:
+            drawing.add(Path(photo).name, region, matches, materials.thumbnail)
+        answered += 1
     if drawing and answered:
         drawing.save()
     if answered < len(photos):

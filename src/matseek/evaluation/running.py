@@ -19,13 +19,19 @@ Progress = Callable[[str, int, int], None]
 
 
 def run_bench(
-    bench: Bench, *, work: Path | None = None, model: Path | None = None, progress: Progress | None = None
+    bench: Bench,
+    *,
+    work: Path | None = None,
+    model: str | Path | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
     roots = _roots(bench.entries)
-    work = work or platformdirs.user_cache_path("matseek", appauthor=False) / "evaluation"
+    work = work or Path(
+        os.environ.get("MATSEEK_CACHE") or platformdirs.user_cache_dir("matseek"), "evaluation"
+    )
     index = work / hashlib.sha256(b"\0".join(map(os.fsencode, roots))).hexdigest()[:16]
-    shared = Library(index, model=model, progress=progress)
+    shared = Library(index, model=model)
     shared.add(*roots, prune=True, progress=progress)
     for query_set in bench.sets:
         if not query_set.own_entries:
