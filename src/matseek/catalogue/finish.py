@@ -16,14 +16,17 @@ _COATED = {"painted", "rust", "rusted", "rusty"}
 _ANY_METAL = {"Metal", "Foil"}
 _POLISHED = {"Marble", "Onyx", "Porcelain", "Terrazzo"}
 _POLISHED_ROUGHNESS = 0.2
-_BARE_ROUGHNESS = 0.3
+# From black to white: among the metals that do have maps, the brighter are the better polished.
+_BARE_ROUGHNESS = (0.42, 0.14)
 
 
 def guess_finish(material: Material, material_class: str, category: str, tags: Collection[str]) -> Material:
     """The material with the maps it lacks filled in. Those it has are left as they are."""
     if material_class == "metal" and material.metalness is None and _COATED.isdisjoint(tags):
-        bare = _bare_metal(srgb.from_linear(material.color), any_metal=category in _ANY_METAL)
-        roughness = DEFAULT_ROUGHNESS + bare * (_BARE_ROUGHNESS - DEFAULT_ROUGHNESS)
+        color = srgb.from_linear(material.color)
+        bare = _bare_metal(color, any_metal=category in _ANY_METAL)
+        polish = np.interp(color.max(axis=2), (0, 1), _BARE_ROUGHNESS).astype(np.float32)
+        roughness = DEFAULT_ROUGHNESS + bare * (polish - DEFAULT_ROUGHNESS)
         material = replace(material, metalness=bare)
     elif category in _POLISHED:
         roughness = np.full((1, 1), _POLISHED_ROUGHNESS, np.float32)

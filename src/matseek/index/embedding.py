@@ -11,7 +11,7 @@ from matseek.index.schema import VECTOR_TYPE
 from matseek.materials.reading import Reading
 
 THUMBNAIL_SIDE = 128
-_WEBP_QUALITY = 75
+_WEBP_QUALITY = 82
 
 
 @dataclass(frozen=True)
