@@ -20,6 +20,7 @@ MAX_MATCHES = 10  # drawn for each photo
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _SIGNATURE = "matseek sheet"
 _COLUMNS = 5
+_SMALLEST_TYPE = 12
 _MARGIN, _REGION, _SPHERE, _CELL_WIDTH, _CELL_HEIGHT = 16, 196, 128, 176, 232
 _PAGE, _CARD, _WELL = (24, 25, 28), (44, 46, 51), (32, 33, 37)
 _TEXT, _FAINT, _GOOD, _WEAK = (238, 238, 240), (165, 168, 176), (104, 200, 140), (236, 180, 84)
@@ -124,9 +125,10 @@ def _draw_match(card: Image.Image, corner: tuple[int, int], match: Match, thumbn
 def _write(
     card: Image.Image, text: str, centre: tuple[int, int], size: int, colour: tuple[int, int, int], width: int
 ) -> None:
-    """One centred line. A long one loses its middle, since names often differ only at the end."""
+    """One centred line. A long one shrinks, then loses its middle: names often differ only at the end."""
     text = "".join(letter if letter.isprintable() else "?" for letter in text)
-    font = _font(size, text.isascii())
+    while (font := _font(size, text.isascii())).getlength(text) > width and size > _SMALLEST_TYPE:
+        size -= 1
     shown, kept = text, len(text) // 2
     while font.getlength(shown) > width and kept > 1:
         kept -= 1

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli import catalogue, evaluate, index, materials, roots, search
+from matseek.cli import benchmark, catalogue, evaluate, index, materials, roots, search, train
 from matseek.cli.output import print_error
 from matseek.errors import MatseekError
 
@@ -23,7 +23,9 @@ app.command("list")(materials.list_materials)
 app.command()(materials.info)
 app.command()(materials.normals)
 app.add_typer(roots.app, name="roots")
+app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(benchmark.benchmark)
 app.command()(catalogue.catalogue)
 
 

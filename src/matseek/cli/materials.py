@@ -6,8 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
-from matseek.cli.output import print_json, print_line, print_table, print_warnings
+from matseek.cli.options import (
+    JsonOption,
+    LibraryOption,
+    ModelOption,
+    MountOption,
+    open_library,
+    print_notices,
+)
+from matseek.cli.output import print_json, print_line, print_table
 from matseek.index.results import MaterialInfo
 
 NameArgument = Annotated[
@@ -31,13 +38,11 @@ def list_materials(
     """List a library's materials, offline ones included."""
     opened = open_library(library, model=model, mounts=mount)
     materials = opened.materials(catalogue=catalogue)
-    print_warnings(opened.notices())
-    if not materials:
-        print_warnings(["The library holds no materials. Add some with: matseek index FOLDER"])
-    elif as_json:
+    print_notices(opened, empty=not materials)
+    if as_json:
         for material in materials:
             print_json(_record(material))
-    else:
+    elif materials:
         rows = [
             (each.name, each.material_class, _resolution(each), " ".join(each.maps), _place(each))
             for each in materials

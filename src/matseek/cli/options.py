@@ -1,9 +1,11 @@
-"""The options that several commands share."""
+"""The options that several commands share, and the library that they name."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from matseek.cli.output import print_warnings
 from matseek.errors import MatseekError
 
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ LibraryOption = Annotated[
     ),
 ]
 ModelOption = Annotated[
-    str | None,
+    Path | None,
     typer.Option("--model", metavar="DIR", help="A folder with a trained model, or with DINOv2's weights."),
 ]
 MountOption = Annotated[
@@ -31,11 +33,17 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object 
 
 
 def open_library(
-    folder: str | None, *, model: str | None = None, mounts: list[str] | None = None
+    folder: str | None, *, model: Path | None = None, mounts: list[str] | None = None
 ) -> "Library":
     from matseek.library import Library
 
     return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())))
+
+
+def print_notices(library: "Library", *, empty: bool) -> None:
+    """A library's warnings; failing those, why a listing of it shows nothing."""
+    hint = [f"The library {library.folder} is empty: add textures with `matseek index FOLDER`."]
+    print_warnings(library.notices() or (hint if empty else []))
 
 
 def _split_mount(text: str) -> tuple[str, str]:

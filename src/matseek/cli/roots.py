@@ -5,8 +5,15 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
-from matseek.cli.output import counted, print_json, print_line, print_table, print_warnings
+from matseek.cli.options import (
+    JsonOption,
+    LibraryOption,
+    ModelOption,
+    MountOption,
+    open_library,
+    print_notices,
+)
+from matseek.cli.output import counted, print_json, print_line, print_table
 from matseek.cli.progress import ProgressBars
 from matseek.cli.report import print_report
 
@@ -18,9 +25,10 @@ app = typer.Typer(
 @app.command("list")
 def list_roots(as_json: JsonOption = False, library: LibraryOption = None, mount: MountOption = None) -> None:
     """List the folders, and how many materials each gave."""
-    roots = open_library(library, mounts=mount).roots()
+    opened = open_library(library, mounts=mount)
+    roots = opened.roots()
     if not roots:
-        print_warnings(["No folder has been added. Add one with: matseek index FOLDER"])
+        print_notices(opened, empty=True)
     elif as_json:
         for root in roots:
             print_json(asdict(root))

@@ -22,7 +22,7 @@ def run_bench(
     bench: Bench,
     *,
     work: Path | None = None,
-    model: str | Path | None = None,
+    model: Path | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
