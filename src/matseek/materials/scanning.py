@@ -1,17 +1,27 @@
-"""Find the texture sets under a folder, from file names alone."""
+"""Find the texture sets under a folder, from file names and side-cars. No pixels are decoded."""
 
 import hashlib
-import os
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from matseek.materials.texture_set import ROLES, MapSource, TextureSet
+from matseek.materials import rules
+from matseek.materials.choosing import Draft, choose_maps
+from matseek.materials.description import size_in_metres
+from matseek.materials.file_names import parse_name
+from matseek.materials.files import File, Skipped
+from matseek.materials.folder_names import Folder, homes, telling_name
+from matseek.materials.grouping import Look, group
+from matseek.materials.interpreting import interpret
+from matseek.materials.role_folders import Places, join_role_folders
+from matseek.materials.sidecars import apply_sidecars
+from matseek.materials.texture_set import TextureSet
+from matseek.materials.walking import walk
 
+__all__ = ["Scan", "Skipped", "scan"]
 
-class Skipped(NamedTuple):
-    path: str  # relative to the root, with forward slashes
-    reason: str
+_FIRST_TILE = re.compile(r"[_. -]1001[_.]")
 
 
 @dataclass
@@ -31,18 +41,94 @@ class Scan:
 
 def scan(root: Path) -> Scan:
     """The sets under `root`. A root that is missing or cannot be listed is unreadable, not an error."""
-    found = Scan()
-    if not root.is_dir():
-        found.unreadable.append("")
-    for folder, _, names in os.walk(root):
-        relative = Path(folder).relative_to(root)
-        maps = {
-            Path(name).stem: MapSource((relative / name).as_posix())
-            for name in sorted(names)
-            if Path(name).stem in ROLES
-        }
-        if "color" in maps:
-            stats = [(s.path, (t := (root / s.path).stat()).st_size, t.st_mtime_ns) for s in maps.values()]
-            signature = hashlib.sha256(repr(stats).encode()).hexdigest()[:32]
-            found.sets.append(TextureSet(Path(folder).name, f"{relative.as_posix()}/", maps, signature))
-    return found
+    listing = walk(root)
+    home_of = homes({file.folder for file in listing.files})
+    images, sidecars, unread = [], [], []
+    for file in listing.files:
+        if (suffix := file.suffix) in rules.SIDECAR_SUFFIXES:
+            sidecars.append(file)
+        elif suffix in rules.IMAGE_SUFFIXES and not rules.MESH_FILE.match(file.name):
+            images.append(file)
+        else:
+            unread.append(file)
+    drafts, skipped = _draft_sets(root.resolve().parts[-2:], images, home_of)
+    if sidecars:
+        drafts, bad_sidecars = apply_sidecars(root, sidecars, images, home_of, drafts)
+        used = {file.shown for draft in drafts for file in draft.files.values()}
+        skipped = [item for item in skipped if item.path not in used] + bad_sidecars
+    skipped += [Skipped(file.shown, _why_unread(file)) for file in unread]
+    return Scan(
+        sorted(map(_finish, drafts), key=lambda texture_set: texture_set.key),
+        sorted(skipped + listing.skipped + listing.unreadable),
+        [item.path for item in listing.unreadable],
+    )
+
+
+def _why_unread(file: File) -> str:
+    if file.suffix in rules.IMAGE_SUFFIXES:
+        return "belongs to a mesh"
+    if file.suffix == "zip":
+        return "an archive inside an archive; unpack the outer one"
+    return f".{file.suffix} files are not read"
+
+
+def _draft_sets(
+    above: Folder, images: list[File], home_of: dict[Folder, Folder]
+) -> tuple[list[Draft], list[Skipped]]:
+    """`above` is the end of the root's own path, which names a set that lies right in it."""
+    tiled = {file.folder for file in images if _FIRST_TILE.search(file.name)}
+    places: Places = defaultdict(list)
+    for file in images:
+        places[home_of[file.folder]].append((file, parse_name(file.name, among_tiles=file.folder in tiled)))
+    join_role_folders(places)
+    drafts, skipped = [], []
+    for home, names in places.items():
+        if not names:
+            continue
+        place = telling_name((*above, *names[0][0].folder))
+        looks, strays = group(interpret(names), place)
+        skipped += strays
+        for look in looks:
+            stem = _stem(look, above, home)
+            name = f"{stem}_{look.variant}" if look.variant else stem
+            draft = Draft(name, stem, "/".join((*home, look.key)), home)
+            choose_maps(look, draft)
+            draft.physical_size = _size_in_name(stem)
+            drafts.append(draft)
+    return drafts, skipped
+
+
+def _stem(look: Look, above: Folder, home: Folder) -> str:
+    if look.stem:
+        prefix = rules.ENGINE_PREFIX.match(look.stem)
+        return look.stem[prefix.end() :] if prefix else look.stem
+    names = {telling_name((*above, *image.file.folder)) for image in look.images}
+    return names.pop() if len(names) == 1 else telling_name((*above, *home))
+
+
+def _size_in_name(stem: str) -> tuple[float, float] | None:
+    size = rules.SIZE_IN_NAME.search(stem)
+    if size and (size[3] or rules.SIZE_WITHOUT_UNIT.match(stem)):
+        return size_in_metres(size[1], size[2], size[3] or "m")
+    return None
+
+
+def _finish(draft: Draft) -> TextureSet:
+    specular_workflow = draft.specular_workflow and "specular" in draft.maps and "metalness" not in draft.maps
+    state = (
+        [(role, *vars(draft.maps[role]).values(), f.size, f.stamp) for role, f in draft.files.items()],
+        specular_workflow,
+        draft.tags,
+        draft.physical_size,
+    )
+    return TextureSet(
+        name=draft.name,
+        key=draft.key,
+        maps=draft.maps,
+        signature=hashlib.sha256(ascii(state).encode()).hexdigest()[:32],
+        tags=draft.tags,
+        physical_size=draft.physical_size,
+        specular_workflow=specular_workflow,
+        usual_convention=draft.usual_convention,
+        notes=tuple(dict.fromkeys(draft.notes)),
+    )

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 NormalConvention = Literal["opengl", "directx"]
 NORMAL_CONVENTIONS: tuple[NormalConvention, ...] = ("opengl", "directx")
-ColorSpace = Literal["srgb", "linear"]
+ColorSpace = Literal["srgb", "linear", "acescg"]
 
 # The fields of a Material. A set may also have a "specular" map, which is folded into colour and metalness.
 ROLES = ("color", "normal", "roughness", "metalness", "height", "occlusion", "opacity", "emission")
@@ -36,9 +36,10 @@ class TextureSet:
     name: str
     key: str  # unique in the root, and the same from scan to scan
     maps: dict[str, MapSource]  # by role; always has "color"
-    signature: str  # changes when a file in `maps` does, or the way it is read
+    signature: str  # changes when a file in `maps` does, the way it is read, or what its side-cars say
     tags: tuple[str, ...] = ()
     physical_size: tuple[float, float] | None = None  # width and height in metres
+    specular_workflow: bool = False  # its colour map is diffuse, and metals show in its specular map
     usual_convention: NormalConvention = "opengl"  # its vendor's habit, for a normal map that gives no clue
     notes: tuple[str, ...] = ()  # choices made in grouping that a user may want to know of
 

@@ -1,0 +1,53 @@
+"""JPEG through Pillow, which can decode it at a half, a quarter or an eighth of its size."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import JpegImagePlugin
+
+from matseek.materials.shrinking import STRIP_PIXELS, block_side
+from matseek.materials.stored_image import StoredImage, check_size
+from matseek.photos.orientation import read_orientation
+
+SIGNATURE = b"\xff\xd8\xff"
+
+
+@contextmanager
+def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
+    try:
+        # Image.open would refuse 16K, by a limit that can only be lifted for the whole process.
+        image = JpegImagePlugin.JpegImageFile(path)
+    except SyntaxError as error:
+        raise OSError("its JPEG header is damaged") from error
+    with closing(image):  # which also frees its pixels
+        width, height = size = image.size
+        check_size(width, height)
+        reduction = min(8, block_side(size, max_side), 1 << min(size).bit_length() - 1)
+        drafted = image.draft(None, (width // reduction, height // reduction))
+        memory = 4 * image.width * image.height
+        if image.info.get("progressive"):  # libjpeg keeps every coefficient, in 16 bits
+            samples = [across * down for _, across, down, _ in image.layer]
+            memory += 2 * width * height * sum(samples) // max(1, *samples)
+        cmyk = image.mode == "CMYK"
+        yield StoredImage(
+            size,
+            lambda: _strips(image),
+            memory,
+            reduction=round(width / drafted[1][2]) if drafted else 1,
+            profile=None if cmyk else image.info.get("icc_profile"),
+            orientation=read_orientation(image),
+        )
+
+
+def _strips(image: JpegImagePlugin.JpegImageFile) -> Iterator[np.ndarray]:
+    convert = None
+    if image.mode == "CMYK":
+        from matseek.photos.colour import srgb_converter
+
+        convert = srgb_converter(image)
+    rows = max(1, STRIP_PIXELS // image.width)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        yield np.atleast_3d(np.asarray(convert(strip) if convert else strip))
