@@ -59,6 +59,12 @@ def test_files_that_are_no_pictures(tmp_path):
         read_region(picture(), mask=tmp_path / "absent.png")
 
 
+def test_a_raw_files_thumbnail_is_not_taken_for_the_photo(tmp_path):
+    Image.fromarray(picture()).save(tmp_path / "photo.dng", "TIFF", tiffinfo={254: 1})
+    with pytest.raises(MatseekError, match="raw file"):
+        read_region(tmp_path / "photo.dng")
+
+
 @pytest.mark.parametrize("size", [(13_000, 13_000), (100_000, 100_000)])
 def test_too_many_pixels_are_refused_from_the_header(tmp_path, size):
     path = pictures.write_png(tmp_path / "huge.png", np.zeros((1, 1)), size=size)

@@ -1,5 +1,6 @@
 """`matseek search`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
 from matseek.cli.output import print_error, print_json, print_line, print_table, print_warnings
+from matseek.cli.progress import ProgressBars
 from matseek.errors import MatseekError
 from matseek.index.results import Match
 from matseek.verdict import confidence_text, has_good_match
@@ -51,24 +53,28 @@ def search(
 
     answered = 0
     materials = open_library(library, model=model, mounts=mount)
-    for photo in photos:
-        try:
-            region = read_region(photo, mask=mask, box=edges)
-        except MatseekError as error:
-            print_error(str(error) if photo in str(error) else f"{photo}: {error}")
+    with ProgressBars() as progress:
+        for done, photo in enumerate(photos):
+            if done and not sys.stdout.isatty():  # on a terminal, the results themselves show progress
+                progress("Searching", done, len(photos))
+            try:
+                region = read_region(photo, mask=mask, box=edges)
+            except MatseekError as error:
+                progress.clear()
+                print_error(str(error) if photo in str(error) else f"{photo}: {error}")
+                if as_json:
+                    print_json({"photo": photo, "error": str(error)})
+                continue
+            matches = materials.search_region(region, k=k)
+            if not answered:
+                print_warnings(materials.notices())
             if as_json:
-                print_json({"photo": photo, "error": str(error)})
-            continue
-        matches = materials.search_region(region, k=k)
-        if not answered:
-            print_warnings(materials.notices())
-        if as_json:
-            print_json(_record(photo, described, matches))
-        else:
-            _print_matches(photo, matches, gap=answered > 0)
-        if drawing:
-            drawing.add(Path(photo).name, region, matches, materials.thumbnail)
-        answered += 1
+                print_json(_record(photo, described, matches))
+            else:
+                _print_matches(photo, matches, gap=answered > 0)
+            if drawing:
+                drawing.add(Path(photo).name, region, matches, materials.thumbnail)
+            answered += 1
     if drawing and answered:
         drawing.save()
     if answered < len(photos):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from matseek.errors import MatseekError
 
@@ -27,7 +27,7 @@ def open_image(source: ImageSource, kind: str) -> Iterator[Image.Image]:
 
     `kind` is what messages call it, such as "photo".
     """
-    label = f"the {kind} {os.fspath(source)}" if is_path(source) else f"the {kind}"  # type: ignore[arg-type]
+    label = f"the {kind} {source}" if is_path(source) else f"the {kind}"
     try:
         with warnings.catch_warnings():
             # Pillow warns of damaged metadata, which does no harm, and of sizes that are within our limit.
@@ -65,7 +65,12 @@ def _open_file(path: Path) -> Image.Image:
         from pi_heif import HeifImageFile
 
         return HeifImageFile(path)
-    return Image.open(path, formats=_PILLOW_FORMATS)
+    image = Image.open(path, formats=_PILLOW_FORMATS)
+    # Most raw formats are TIFF files, of which Pillow would read the thumbnail.
+    if image.format == "TIFF" and image.getexif().get(ExifTags.Base.NewSubfileType) == 1:
+        image.close()
+        raise ValueError("it looks like a camera's raw file; export it as JPEG or TIFF")
+    return image
 
 
 def _within_limits(image: Image.Image) -> Image.Image:
