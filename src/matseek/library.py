@@ -1,4 +1,7 @@
-"""A searchable collection of materials."""
+"""A searchable collection of materials.
+
+The calls that write import the scanner and decoders when they run, so that a search starts without them.
+"""
 
 import io
 import os
@@ -14,7 +17,6 @@ from platformdirs import user_data_path
 from matseek.catalogue import CATALOGUE_FILE
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
-from matseek.index import editing
 from matseek.index.database import INDEX_FILE
 from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
@@ -59,6 +61,8 @@ class Library:
 
         `prune` forgets the missing sets that would be kept in case a drive is away.
         """
+        from matseek.index import editing
+
         paths = [absolute(_not_blank(folder)) for folder in folders]
         report = editing.add_folders(
             self._own, self._bulk_encoder, paths, prune=prune, progress=progress or silent
@@ -138,16 +142,22 @@ class Library:
 
     def remove_root(self, folder: StrPath) -> Report:
         """Forget a root and its materials. Their files are not touched."""
+        from matseek.index import editing
+
         return editing.remove_root(self._own, _not_blank(folder))
 
     def relink_root(self, old: StrPath, new: StrPath, *, progress: Progress | None = None) -> Report:
         """Use the copy at `new` in place of the root `old`, embedding only the sets that differ."""
+        from matseek.index import editing
+
         return editing.relink_root(
             self._own, self._bulk_encoder, _not_blank(old), absolute(_not_blank(new)), progress or silent
         )
 
     def set_normal_convention(self, name: str, convention: str | None) -> MaterialInfo:
         """Say that a material's normal map is "opengl" or "directx". None takes that back."""
+        from matseek.index import editing
+
         if convention is not None and convention not in NORMAL_CONVENTIONS:
             raise MatseekError(f'The normal convention must be "opengl" or "directx", not "{convention}".')
         if "normal" not in self.info(name).maps:

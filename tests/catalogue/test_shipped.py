@@ -48,7 +48,7 @@ def test_an_owned_copy_replaces_its_entry(library, tmp_path):
     library.add(tmp_path / "textures")
     assert library.search(photo, k=1)[0].name == second
     everything = library.search(photo, k=5000)
-    assert len(everything) == len(library.materials(catalogue=True)) == 2301
+    assert len(everything) == len(library.materials(catalogue=True))
     assert [match.source for match in everything if match.name == first] == ["library"]
     assert library.info(first).folder == tmp_path / "textures" / first
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from library.textures import best, names, picture, snapshot, write_copies, write_root, write_set
@@ -32,6 +33,20 @@ def test_a_set_damaged_later_is_reported_and_kept(library, root):
         report = library.add(root)
         assert (len(report.skipped), report.removed) == (1, [])
     assert best(library, "red").name == "red"
+
+
+def test_a_set_in_an_archive_outlives_damage_to_it_and_follows_a_move(library, root, tmp_path):
+    write_set(tmp_path / "unpacked" / "yellow", "yellow")
+    archive = Path(shutil.make_archive(root / "pack", "zip", tmp_path / "unpacked"))
+    assert library.add().added == ["yellow"]
+    whole = archive.read_bytes()
+    truncate(archive)
+    report = library.add()
+    assert ([skipped.path for skipped in report.skipped], report.removed) == ([archive], [])
+    archive.unlink()
+    (root / "renamed.zip").write_bytes(whole)
+    report = library.add()
+    assert (report.relinked, report.embedded, best(library, "yellow").offline) == (["yellow"], 0, False)
 
 
 def test_an_unchanged_run_writes_nothing(library, root):
@@ -69,6 +84,13 @@ def test_deleted_sets_go(library, root):
     (root / "blue" / "color.png").unlink()
     assert sorted(library.add(root).removed) == ["blue", "red"]
     assert [match.name for match in library.search(picture("red"))] == ["green"]
+
+
+def test_a_set_that_replaces_a_deleted_namesake_gets_the_plain_name(library, root):
+    shutil.rmtree(root / "red")
+    write_set(root / "2024" / "red", "red", seed=1)
+    assert library.add(root).added == ["red"]
+    assert (names(library), best(library, "red").folder) == (["blue", "green", "red"], root / "2024" / "red")
 
 
 def test_a_renamed_set_is_not_embedded_again(library, root):
@@ -141,6 +163,15 @@ def test_nested_roots_list_each_set_once(tmp_path, inner_first):
 def test_a_link_to_a_root_is_that_root(library, root, tmp_path):
     (tmp_path / "link").symlink_to(root)
     assert library.add(tmp_path / "link").reused == ["blue", "green", "red"]
+    root.symlink_to(root.rename(tmp_path / "bigger drive"))
+    assert library.add(root).reused == names(library) == ["blue", "green", "red"]
+
+
+def test_a_root_typed_in_another_case_is_the_same_only_where_the_system_says_so(library, root):
+    shouted = root.with_name(root.name.upper())
+    same = shouted.exists()
+    library.add(write_root(shouted, ["yellow"]))
+    assert len(library.roots()) == (1 if same else 2)
 
 
 def test_ctrl_c_keeps_what_was_done(tmp_path):

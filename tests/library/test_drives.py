@@ -110,8 +110,9 @@ def test_a_stranger_of_the_same_name_does_not_replace_an_offline_material(librar
 def test_a_partial_copy_leaves_the_rest_offline(library, root, tmp_path):
     shutil.copytree(root / "red", tmp_path / "laptop" / "red")
     shutil.rmtree(root)
-    assert library.add(tmp_path / "laptop").relinked == ["red"]
-    assert offline_names(library) == ["blue", "green"]
+    report = library.add(tmp_path / "laptop")
+    assert (report.relinked, str(root) in report.notes[0]) == (["red"], True)
+    assert sorted(report.offline) == offline_names(library) == ["blue", "green"]
 
 
 @pytest.mark.parametrize("indexed_first", [False, True])

@@ -1,6 +1,5 @@
 """Tell materials that were deleted from those that are only out of reach. In doubt, keep them."""
 
-import os
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -25,29 +24,23 @@ def judge_absences(survey: Survey, *, prune: bool) -> Absences:
     root, missing = survey.root.path, list(survey.missing.values())
     if not missing:
         return Absences()
-    if not survey.scan.sets:
-        state = "holds no textures" if reachable(root) else "is missing"
+    if survey.empty:
+        state = "shows no textures" if reachable(root) else "is missing"
         note = (
             f"{root} {state}. Its materials are kept as offline; remove the root if they are gone for good."
         )
         return Absences(unreachable=missing, note=note)
 
     absences = Absences()
-    blind = {root / path for path in [*survey.scan.unreadable, *(path for path, _ in survey.scan.skipped)]}
     by_last_trace: dict[Path, list[Known]] = defaultdict(list)
     last_trace = cache(_last_trace)
     for known in missing:
-        place = known.location(root)
-        trace = last_trace(place.parent)
-        # A link that leads nowhere stands for a drive that is away.
-        if not reachable(trace) or any(
-            reachable(path) for path in blind.intersection([place, *place.parents])
-        ):
+        if known.id in survey.hidden:
             absences.unreachable.append(known)
         elif known.held and not prune:
             absences.held.append(known)
         else:
-            by_last_trace[trace].append(known)
+            by_last_trace[last_trace(known.location(root).parent)].append(known)
 
     recognised = _recognises_root(survey, sum(map(len, by_last_trace.values())))
     for trace, gone in by_last_trace.items():
@@ -75,7 +68,7 @@ def _recognises_root(survey: Survey, gone: int) -> bool:
 
 def _last_trace(folder: Path) -> Path:
     """The innermost part of a path that is still there."""
-    return next((path for path in [folder, *folder.parents] if os.path.lexists(path)), folder)
+    return next((path for path in [folder, *folder.parents] if reachable(path)), folder)
 
 
 def _is_empty(folder: Path) -> bool:

@@ -17,9 +17,9 @@ class Digester:
     def digest(self, root: Path, texture_set: TextureSet) -> str:
         """Equal for two sets that give the encoder the same material. Raises OSError."""
         files: dict[Path, str] = {}
-        recipe: list[object] = [texture_set.usual_convention]
+        recipe: list[object] = [texture_set.usual_convention, texture_set.specular_workflow]
         for role, source in sorted(texture_set.maps.items()):
-            if role in MATERIAL_ROLES or role in ("color", "specular"):
+            if role in MATERIAL_ROLES or role == "specular":
                 path, hashes = root / source.path, self._archives if source.member else files
                 if path not in hashes:
                     with path.open("rb") as file:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
-from matseek.index.names import find
+from matseek.index.names import find, fold
 from matseek.index.pool import Progress, silent
 from matseek.index.reader import Index
 from matseek.index.results import Report
@@ -24,6 +24,7 @@ def add_folders(
         known = {root.path for root in index.root_map.place(connection).values()}
     if not folders and not known:
         raise MatseekError(f"The library {index.folder} has no folders yet: name one to index.")
+    folders = [next((root for root in known if _same_but_for_case(root, path)), path) for path in folders]
     for folder in folders:
         if folder not in known and not reachable(folder):
             raise MatseekError(f"The folder {folder} does not exist, or cannot be reached.")
@@ -31,6 +32,11 @@ def add_folders(
             raise MatseekError(f"{folder} is a file: name the folder that holds it.")
     with index.database.locked(lambda: progress("Waiting for another index run", 0, 0)):
         return Update(index, encoder, progress).run(folders, prune=prune)
+
+
+def _same_but_for_case(root: Path, path: Path) -> bool:
+    """macOS opens a folder by any spelling, and resolving its path does not settle on one."""
+    return fold(str(root)) == fold(str(path)) and reachable(root) and reachable(path) and root.samefile(path)
 
 
 def remove_root(index: Index, folder: str | PathLike[str]) -> Report:

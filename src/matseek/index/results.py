@@ -62,7 +62,7 @@ class Skipped:
 
 @dataclass
 class Report:
-    """What an index run did. The lists of strings hold material names, each in one list at most."""
+    """What an index run did. The lists of strings hold material names."""
 
     added: list[str] = field(default_factory=list)  # new to the library
     updated: list[str] = field(default_factory=list)  # embedded again: files, override or model changed

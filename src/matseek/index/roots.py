@@ -77,11 +77,13 @@ class RootMap:
         root, recorded = row["id"], unpack(row["path"])
         for prefix, local in self._mounts:
             if _portable(recorded).is_relative_to(prefix):
-                return PlacedRoot(root, local / _portable(recorded).relative_to(prefix), recorded, True)
-        path = Path(recorded)
+                path = absolute(local / _portable(recorded).relative_to(prefix))
+                return PlacedRoot(root, path, recorded, mounted=True)
+        # Resolved, as a link may have taken its place; but not another system's kind of path.
+        path = absolute(recorded) if Path(recorded).is_absolute() else Path(recorded)
         if row["from_library"] is not None:
             # A library that travels with its textures, on one share or drive, finds them beside itself.
-            beside = Path(os.path.normpath(self._library / unpack(row["from_library"])))
+            beside = absolute(self._library / unpack(row["from_library"]))
             moved = beside != path and not holds_files(connection, root, path)
             if moved and holds_files(connection, root, beside):
                 path = beside

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matseek.index.names import fold
+from matseek.index.results import Skipped
 from matseek.index.roots import PlacedRoot
 from matseek.index.schema import pack, unpack
 from matseek.materials.scanning import Scan
@@ -95,9 +96,11 @@ class Found:
 @dataclass
 class Survey:
     root: PlacedRoot
-    scan: Scan
     found: list[Found]
     missing: dict[int, Known]  # by id
+    hidden: set[int]  # those of the missing that lie where the scan could not look
+    skipped: list[Skipped]
+    empty: bool  # no set at all is there, not even of an inner root
 
 
 def survey_root(
@@ -115,7 +118,15 @@ def survey_root(
         for texture_set in sorted(scan.sets, key=lambda texture_set: texture_set.key)
         if not texture_set.maps["color"].path.startswith(inner)
     ]
-    own = Scan(
-        scan.sets, [entry for entry in scan.skipped if not entry.path.startswith(inner)], scan.unreadable
-    )
-    return Survey(root, own, found, {known.id: known for known in unpaired.values()})
+    missing = {known.id: known for known in unpaired.values()}
+    hidden = set()
+    for material in missing if scan.unreadable else ():
+        (stored,) = connection.execute(
+            "SELECT texture_set FROM materials WHERE id = ?", [material]
+        ).fetchone()
+        if scan.may_hide(TextureSet.from_json(stored)):
+            hidden.add(material)
+    skipped = [
+        Skipped(root.path / path, reason) for path, reason in scan.skipped if not path.startswith(inner)
+    ]
+    return Survey(root, found, missing, hidden, skipped, empty=not scan.sets)

@@ -21,8 +21,8 @@ from matseek.index.names import free_name
 from matseek.index.pool import Progress, map_in_order
 from matseek.index.reader import Index
 from matseek.index.results import Report, Skipped
-from matseek.index.roots import PlacedRoot
-from matseek.index.survey import Found, Known, Survey, survey_root
+from matseek.index.roots import PlacedRoot, holds_files
+from matseek.index.survey import Found, Known, Survey, select_known, survey_root
 from matseek.materials.reading import read_material
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import NormalConvention
@@ -52,6 +52,7 @@ class Update:
         roots, surveys = self._survey(folders)
         self._identify(roots, surveys)
         deleted = self._record_places(surveys, prune)
+        self._report_left_behind(roots, surveys)
 
         pending = []
         for found in (found for survey in surveys for found in survey.found):
@@ -62,11 +63,10 @@ class Update:
         self.embed(pending)
 
         with self._database.writing() as connection:
-            connection.executemany("DELETE FROM materials WHERE id = ?", [[known.id] for known in deleted])
+            _delete(connection, deleted)
             connection.execute(
                 "DELETE FROM roots WHERE NOT EXISTS (SELECT 1 FROM materials WHERE root = roots.id)"
             )
-        self.report.removed = [known.name for known in deleted]
         return self.report
 
     def embed(self, pending: Sequence[Found]) -> None:
@@ -109,8 +109,8 @@ class Update:
             scanned = scan(root.path)
             with self._database.reading() as connection:
                 surveys.append(surveyed := survey_root(connection, root, scanned, roots.values()))
-            self.report.skipped += [Skipped(root.path / path, why) for path, why in surveyed.scan.skipped]
-            if not scanned.sets and not surveyed.missing:
+            self.report.skipped += surveyed.skipped
+            if surveyed.empty and not surveyed.missing:
                 self.report.notes.append(f"No texture sets were found in {root.path}.")
             self._progress("Scanning", done + 1, len(chosen))
         return roots, surveys
@@ -130,7 +130,7 @@ class Update:
         return None
 
     def _record_places(self, surveys: Sequence[Survey], prune: bool) -> list[Known]:
-        """Record what has moved, returned or gone out of reach, and say what was deleted."""
+        """Record what has moved, returned or gone out of reach, and return what is left to delete."""
         deleted, held = [], []
         for absences in (judge_absences(survey, prune=prune) for survey in surveys):
             deleted += absences.deleted
@@ -146,7 +146,24 @@ class Update:
                     known = found.known
                     if known and (found.moved or (found.intact and (found.touched or known.held))):
                         found.store(connection, known.id, known.digest)
-        return deleted
+            # Most deletions wait, so that a renamed set can reuse its vector. These free a new set's name.
+            new = {found.stem for survey in surveys for found in survey.found if not found.known}
+            _delete(connection, [known for known in deleted if known.stem in new])
+        self.report.removed = [known.name for known in deleted]
+        return [known for known in deleted if known.stem not in new]
+
+    def _report_left_behind(self, roots: dict[int, PlacedRoot], surveys: Sequence[Survey]) -> None:
+        """Name what a root that has moved did not bring along."""
+        left = {found.known.root for survey in surveys for found in survey.found if found.known}
+        with self._database.reading() as connection:
+            for root in (roots[id_] for id_ in sorted(left - {survey.root.id for survey in surveys})):
+                rest = select_known(connection, "root", root.id)
+                if rest and not holds_files(connection, root.id, root.path):
+                    self.report.offline += [known.name for known in rest]
+                    self.report.notes.append(
+                        f"{len(rest)} of the materials of {root.path} did not turn up with the others. "
+                        "They are kept as offline; remove that root if they are gone for good."
+                    )
 
     def _compute(self, found: Found) -> _Outcome | Skipped:
         root, texture_set, known = found.root.path, found.texture_set, found.known
@@ -183,6 +200,10 @@ class Update:
                 assert found.digest
                 found.store(connection, material, found.digest)
                 self.report.embedded += computed
+
+
+def _delete(connection: sqlite3.Connection, materials: Sequence[Known]) -> None:
+    connection.executemany("DELETE FROM materials WHERE id = ?", [[known.id] for known in materials])
 
 
 def _inherited_override(connection: sqlite3.Connection, digest: str) -> NormalConvention | None:
