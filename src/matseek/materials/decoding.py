@@ -22,7 +22,8 @@ from matseek.materials.texture_set import MapSource
 from matseek.photos.orientation import turn_upright, upright_size
 
 _OTHER_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"v/1\x01", b"RIFF", b"BM")
-_HEAD_BYTES = 32
+_HEAD_BYTES = 1 << 16
+_SMALLEST_FILE = 30
 _WORKING_BYTES = 48  # for each pixel of a strip: four floats, and two working copies
 _LEAST_WEIGHT = 1 / 1024  # of a transparent pixel, whose colour then counts only where nothing shows
 _ENCODED = srgb.from_linear(np.arange(65536) / 65535)
@@ -41,16 +42,20 @@ def decode(
 ) -> Decoded:
     """`light` is for colours: linear files are given sRGB's curve, so that all formats are averaged alike.
 
-    With `cutout`, what lies under transparent pixels does not bleed into the rest.
+    With `cutout` as well, what lies under transparent pixels does not bleed into the rest.
     """
     try:
         # The reservation is entered last but left last, once the decoder has let go of its memory.
-        with ExitStack() as reservation, _local_file(root, source) as path, _open(path, max_side) as image:
+        with (
+            ExitStack() as reservation,
+            _local_file(root, source) as path,
+            _open(path, max_side, light) as image,
+        ):
             size = (image.size[0] / image.reduction, image.size[1] / image.reduction)
             linear = light and _is_linear(image, source)
             strip_bytes = _WORKING_BYTES * min(STRIP_PIXELS, round(size[0] * size[1]))
             reservation.enter_context(memory.reserve(image.memory + strip_bytes))
-            strips = (_prepare(strip, linear, cutout) for strip in image.strips())
+            strips = (_prepare(strip, linear, cutout) if light else strip for strip in image.strips())
             block = block_side(image.size, max_side) // image.reduction
             pixels = shrink(strips, size, block, shrunk_size(image.size, max_side))
     except (OSError, ValueError) as error:
@@ -77,18 +82,18 @@ def _has_alpha(pixels: np.ndarray) -> bool:
 
 
 def _prepare(strip: np.ndarray, linear: bool, cutout: bool) -> np.ndarray:
-    full = np.iinfo(strip.dtype).max if strip.dtype.kind == "u" else 1
+    """A strip of colours, which are always integers, as they are to be averaged."""
+    full = np.iinfo(strip.dtype).max
     weigh = cutout and _has_alpha(strip) and strip[..., -1].min() < full
     if not (linear or weigh):
         return strip
-    strip = np.multiply(strip, np.float32(1 / full), dtype=np.float32).clip(0, 1)
-    colors = strip[..., :-1] if _has_alpha(strip) else strip
-    if linear:
-        colors[...] = _ENCODED[(colors * 65535 + 0.5).astype(np.uint16)]
+    scale = np.float32(1 / full)
+    prepared = _ENCODED[:: 65535 // full].take(strip) if linear else strip * scale
+    if _has_alpha(strip):
+        prepared[..., -1] = np.maximum(strip[..., -1] * scale, _LEAST_WEIGHT if weigh else 0)
     if weigh:
-        np.maximum(strip[..., -1], _LEAST_WEIGHT, out=strip[..., -1])
-        colors *= strip[..., -1:]
-    return strip
+        prepared[..., :-1] *= prepared[..., -1:]
+    return prepared
 
 
 @contextmanager
@@ -108,7 +113,7 @@ def _local_file(root: Path, source: MapSource) -> Iterator[Path]:
         yield copy
 
 
-def _open(path: Path, max_side: int) -> AbstractContextManager[StoredImage]:
+def _open(path: Path, max_side: int, light: bool) -> AbstractContextManager[StoredImage]:
     """By content, since downloads often have the wrong suffix. TGA has no signature."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
@@ -116,10 +121,10 @@ def _open(path: Path, max_side: int) -> AbstractContextManager[StoredImage]:
         return jpeg.open_jpeg(path, max_side)
     if head.startswith(b"version https://git-lfs"):
         raise OSError("it is a Git LFS pointer, not the image; run `git lfs pull`")
-    if len(head) < _HEAD_BYTES:
+    if len(head) < _SMALLEST_FILE:
         raise OSError("it is cut short" if head else "it is empty")
     if not head.startswith(_OTHER_SIGNATURES) and suffix_of(path.name) != "tga":
         raise OSError("it is not a JPEG, PNG, WebP, TIFF, TGA, BMP or EXR image")
     from matseek.materials.other_formats import open_other  # a run over JPEG files need not load it
 
-    return open_other(path, head)
+    return open_other(path, head, keep_floats=not light)

@@ -15,12 +15,15 @@ _TOKEN = re.compile(
     r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+|[^\w\s.()\[\]-]+"
 )
 _RESOLUTION = re.compile(
-    rf"(?:^|[_. -]+)[(\[]?({rules.RESOLUTION})[)\]]?(?:[_ -](?:{rules.FORMATS})(?:16)?)?(?=$|[_. -])", re.I
+    r"(?:^|[_. -]+|(?<=(?-i:[a-z]))(?=[1248]k))"  # run on (`Oak4K`) only where no id could end so
+    rf"[(\[]?({rules.RESOLUTION})[)\]]?(?:[_ -](?:{rules.FORMATS})(?:16)?)?(?=$|[_. -]|(?-i:[A-Z][a-z]))",
+    re.I,
 )
 _STEM_ENDING = re.compile(rf"(?:[_. -]+(?:{rules.FORMATS}|{rules.ENGINES}))+$", re.I)
 _WORKFLOW = re.compile(rf"(.*[_-](?:{rules.RESOLUTION}))[_-](metalness|specular)", re.I)
 _DOTTED_TILE = re.compile(r"\.(10\d\d|1100)(?=$|[._])")
 _TILE = re.compile(r"10\d\d|1100")
+_STRAY_BYTES = {code: code - 0xDC00 if 0xDC80 <= code <= 0xDCFF else 0xFFFD for code in range(0xD800, 0xE000)}
 _SEPARATOR_RUN = re.compile(r"[_. -]+")
 _WORD_ENDINGS = frozenset(word[start:] for word in rules.WORDS for start in range(len(word)))
 _RUN_ON_WORD = re.compile(r"(.+?)(basecolor|albedo|diffuse|color|normal|roughness|specular|height)(map)?")
@@ -51,10 +54,10 @@ def fold(stem: str) -> str:
 
 
 def as_text(name: str) -> str:
-    """A name in composed Unicode, with any bytes that are not UTF-8 written as escapes."""
+    """A name in composed Unicode, with any bytes that are not UTF-8 taken as Latin-1."""
     if name.isascii():
         return name
-    return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
+    return unicodedata.normalize("NFC", name.translate(_STRAY_BYTES))
 
 
 def split_resolution(name: str) -> tuple[str, int | None]:
@@ -174,5 +177,6 @@ def without_pixel_counts(names: set[str]) -> dict[str, str]:
         name: rest.rstrip(SEPARATORS)
         for name, (rest, number) in ends.items()
         if number in rules.PIXEL_COUNTS and int(number) > 256 and rest not in series
+        if rest not in rules.CAMERA_PREFIXES
         if not rest or rest[-1] in SEPARATORS
     }

@@ -28,8 +28,13 @@ def group(images: list[Image], place: str) -> tuple[list[Look], list[Skipped]]:
         if stem not in worded:
             _take_wordless_as_color(members)
     skipped = _drop_strays(groups, worded, place)
-    skipped += _lend_colorless_maps(groups)
-    return [look for members in groups.values() for look in _looks(members)], skipped
+    _lend_colorless_maps(groups)
+    looks = [look for members in groups.values() for look in _looks(members)]
+    placed = {image for look in looks for image in look.images}
+    orphans = (
+        image for image in images if image.word and image.kind is not rules.PREVIEW and image not in placed
+    )
+    return looks, skipped + [Skipped(image.file.shown, "no colour map goes with it") for image in orphans]
 
 
 def _by_stem(images: list[Image], place: str) -> dict[str, list[Image]]:
@@ -65,7 +70,14 @@ def _drop_strays(groups: dict[str, list[Image]], worded: set[str], place: str) -
     for stem, members in list(groups.items()):
         if any(image.word for image in members):
             continue
-        owner = next((p for p in _prefixes(stem) if p in full and stem[len(p) + 1 :].isalpha()), None)
+        owner = next(
+            (
+                p
+                for p in _prefixes(stem)
+                if p in full and _is_like_a_map(members[0], stem[len(p) + 1 :], groups[p])
+            ),
+            None,
+        )
         if worded and rules.UNRELATED_PREVIEW.fullmatch(members[0].stem):
             reason = None
         elif owner:
@@ -79,26 +91,27 @@ def _drop_strays(groups: dict[str, list[Image]], worded: set[str], place: str) -
     return skipped
 
 
+def _is_like_a_map(image: Image, ending: str, maps: list[Image]) -> bool:
+    """`oak_MT` and `oak_wetness_4k` are maps of `oak`, but `oak_planks` may as well be another texture."""
+    same_size = image.name.resolution and any(
+        image.name.resolution == other.name.resolution for other in maps
+    )
+    return ending.isalpha() and bool(same_size or (len(ending) <= 4 and image.stem[-len(ending) :].isupper()))
+
+
 def _roles(members: list[Image]) -> set[str]:
     return {role for image in members if image.kind for role in image.kind.roles}
 
 
-def _lend_colorless_maps(groups: dict[str, list[Image]]) -> list[Skipped]:
-    """`Felt_Normal` serves `Felt_Red_Color` and `Felt_Blue_Color`. Maps that serve nothing are reported."""
-    colorless = {stem: members for stem, members in groups.items() if "color" not in _roles(members)}
+def _lend_colorless_maps(groups: dict[str, list[Image]]) -> None:
+    """`Felt_Normal` serves `Felt_Red_Color` and `Felt_Blue_Color`."""
+    colorless = {stem: members for stem, members in groups.items() if not any(i.is_color for i in members)}
     for stem in colorless:
         del groups[stem]
-    lent = set()
     for stem, members in groups.items() if colorless else ():
         for prefix in _prefixes(stem) + [""] * (len(groups) == 1):
             if prefix in colorless and _roles(members).isdisjoint(_roles(colorless[prefix])):
                 members += colorless[prefix]
-                lent.add(prefix)
-    return [
-        Skipped(members[0].file.shown, "no colour map goes with it")
-        for stem, members in colorless.items()
-        if stem not in lent
-    ]
 
 
 def _looks(members: list[Image]) -> list[Look]:

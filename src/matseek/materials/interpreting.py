@@ -48,6 +48,7 @@ class _Neighbours:
         self.others: defaultdict[str, set[str]] = defaultdict(set)  # tails of other possible maps
         self.likely: defaultdict[str, set[Kind]] = defaultdict(set)  # kinds by each file's first parse
         self.sure: set[str] = set()  # stems with an unmistakable map other than colour
+        self.worded: set[str] = set()  # stems whose colour map is likely named by a word
         self.letters: defaultdict[str, set[str]] = defaultdict(set)
         self.wholes: set[str] = set()  # names that may have no map word
         for name in names:
@@ -55,6 +56,7 @@ class _Neighbours:
                 self.wholes.add(fold(name.whole))
             for parse in name.parses:
                 self._add(parse, first=parse is name.parses[0])
+        self.has_lettered_set = any({"d", "n"} <= letters for letters in self.letters.values())
 
     def _add(self, parse: Parse, *, first: bool) -> None:
         stem = fold(parse.stem)
@@ -66,18 +68,33 @@ class _Neighbours:
             self.likely[stem].add(kind)
         if "color" in kind.roles:
             self.colors[stem].add(fold(parse.tail))
+            if first:
+                self.worded.add(stem)
         elif kind.roles:
             self.others[stem].add(fold(parse.tail))
             if parse.sure and first and not parse.tail:
                 self.sure.add(stem)
 
     def choose(self, name: FileName) -> Parse | None:
+        if self._is_named_for_a_set(name):
+            return None
         # `rusty_metal_rough` is no packed metal-rough map when `rusty_metal_diff` is beside it.
-        for parse in reversed(name.parses[1:]):
+        for parse in sorted(name.parses[1:], key=lambda parse: -len(parse.stem)):
             shorter_word = len(parse.stem) > len(name.parses[0].stem) and len(parse.word) > 1
-            if shorter_word and self.likely[fold(parse.stem)] - {rules.WORDS[parse.word]}:
+            kinds = self.likely[fold(parse.stem)] if shorter_word else ()
+            if kinds and all(kind.roles != rules.WORDS[parse.word].roles for kind in kinds):
                 return parse
         return next((parse for parse in name.parses if self._believes(parse, name)), None)
+
+    def _is_named_for_a_set(self, name: FileName) -> bool:
+        """`Metal.jpg` is no metalness map beside `Metal_Normal.jpg`: it is that set's colour, or preview."""
+        whole = fold(name.whole)
+        if not name.parses or not self.likely[whole]:
+            return False
+        if not self.colors[whole]:
+            return whole in self.wholes
+        stems = {fold(parse.stem) for parse in name.parses if not parse.tail}
+        return not any(len(self.likely[stem]) > 1 and self.colors[stem] for stem in stems)
 
     def kind(self, parse: Parse) -> Kind:
         if len(parse.word) > 1:
@@ -85,7 +102,7 @@ class _Neighbours:
         stem = fold(parse.stem)
         color_letter = next((letter for letter in rules.COLOR_LETTERS if letter in self.letters[stem]), None)
         # Beside `rock.png`, `rock_a.png` is its alpha.
-        taken = self.colors[stem] or (stem in self.wholes and parse.word in "ab")
+        taken = stem in self.worded or (stem in self.wholes and parse.word in "ab")
         return rules.DIFFUSE if parse.word == color_letter and not taken else rules.LETTERS[parse.word]
 
     def _believes(self, parse: Parse, name: FileName) -> bool:
@@ -93,17 +110,17 @@ class _Neighbours:
         if len(parse.word) == 1:
             return self._follows_letters(parse)
         if _is_color(parse):
-            if self.others[stem] & {"", tail} or self.letters[stem] & set(rules.TELLING_LETTERS):
+            shares_maps = stem in self.sure or (stem and "" in self.others[stem])
+            if tail in self.others[stem] or shares_maps or self._has_telling_letter(stem):
                 return True
-            # `cobblestone_color.png` is the preview of the set `cobblestone_color`.
-            numbered = tail.removeprefix("var").isdigit()
-            return parse.sure and (not tail or numbered) and not self.likely[fold(name.whole)]
+            return parse.sure and (not tail or tail.removeprefix("var").isdigit())
         if not parse.sure:
             if tail:
                 return tail in self.colors[stem] or (
                     rules.WORDS[parse.word] is rules.PREVIEW and bool(stem and self.colors[stem])
                 )
-            return bool(self.colors[stem]) or stem in self.sure or self._has_telling_letter(stem)
+            has_color = bool(self.colors[stem]) if stem else "" in self.colors[stem]
+            return has_color or stem in self.sure or self._has_telling_letter(stem)
         # `Fur_Coat_Color` is a coat layer's colour only if there is a material `Fur`.
         return self._has_color(stem) or not any(
             len(other.stem) > len(parse.stem) and self._has_color(fold(other.stem)) for other in name.parses
@@ -119,10 +136,13 @@ class _Neighbours:
         """Whether a last letter is a map (`Rock_D`, `Rock_N`), not one of a series (`Tile_A`, `Tile_B`)."""
         stem = fold(parse.stem)
         letters = self.letters[stem]
-        if parse.word not in rules.LETTERS or len(letters - rules.LETTERS.keys()) > 1:
+        foreign = letters - rules.LETTERS.keys()
+        if parse.word in foreign or len(foreign) > (0 if letters.isdisjoint(rules.COLOR_LETTERS) else 1):
             return False
         if self._has_telling_letter(stem):
             return True
-        if {"a", "b"} <= letters:
+        if {"a", "b"} <= letters or {"c", "d"} <= letters:
             return False
+        if "d" in letters and (len(letters) > 1 or self.has_lettered_set):
+            return True
         return stem in self.sure or bool(rules.ENGINE_PREFIX.match(parse.stem))

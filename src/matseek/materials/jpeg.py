@@ -24,7 +24,7 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
     with closing(image):  # which also frees its pixels
         width, height = size = image.size
         check_size(width, height)
-        reduction = min(8, block_side(size, max_side), 1 << min(size).bit_length() - 1)
+        reduction = min(8, block_side(size, max_side), block_side((min(size), 1), 8))
         drafted = image.draft(None, (width // reduction, height // reduction))
         memory = 4 * image.width * image.height
         if image.info.get("progressive"):  # libjpeg keeps every coefficient, in 16 bits

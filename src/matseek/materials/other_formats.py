@@ -1,5 +1,6 @@
 """PNG, TIFF, EXR, TGA, WebP and BMP through OpenImageIO, which keeps 16 bits and reads in strips."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +13,15 @@ from matseek.materials.shrinking import STRIP_PIXELS
 from matseek.materials.stored_image import StoredImage, check_size
 
 _EXR_CHUNK_ROWS = 256  # DWAB's; a multiple of every other compression's
-_PNG_INTERLACE_BYTE = 28
+_PNG_SIZE_BYTE, _PNG_INTERLACE_BYTE = 16, 28
+_PNG_TRAILER_BYTES = 1 << 18  # some programs add data of their own after the end
 
 
 @contextmanager
-def open_other(path: Path, head: bytes) -> Iterator[StoredImage]:
+def open_other(path: Path, head: bytes, *, keep_floats: bool) -> Iterator[StoredImage]:
+    """Without `keep_floats`, floats are clipped to 0..1 and given as 16-bit integers."""
+    if head.startswith(b"\x89PNG"):
+        _check_png(path, head)
     settings = OpenImageIO.ImageSpec()
     settings.attribute("oiio:UnassociatedAlpha", 1)  # alpha is often data, and must not scale the rest
     file = OpenImageIO.ImageInput.open(str(path), settings)
@@ -25,12 +30,14 @@ def open_other(path: Path, head: bytes) -> Iterator[StoredImage]:
     try:
         spec, file_format = file.spec(), file.format_name()
         check_size(spec.width, spec.height)
+        if "LAB" in spec.get_string_attribute("tiff:ColorSpace"):
+            raise OSError("its colours are in Lab; save it as RGB")
         is_float = spec.format.basetype in (OpenImageIO.HALF, OpenImageIO.FLOAT, OpenImageIO.DOUBLE)
         says_linear = file_format == "png" and spec.get_string_attribute("oiio:ColorSpace").startswith("lin")
         profile = spec.getattribute("ICCProfile")
         yield StoredImage(
             (spec.width, spec.height),
-            lambda: _strips(file, spec, file_format, is_float),
+            lambda: _strips(file, spec, file_format, is_float and keep_floats),
             _memory(spec, file_format, head),
             linear=is_float or says_linear,
             profile=None if profile is None or is_float else bytes(profile),
@@ -38,6 +45,15 @@ def open_other(path: Path, head: bytes) -> Iterator[StoredImage]:
         )
     finally:
         file.close()
+
+
+def _check_png(path: Path, head: bytes) -> None:
+    """libpng would find a file cut short only after decoding the rest, and print to the terminal."""
+    check_size(*struct.unpack_from(">II", head, _PNG_SIZE_BYTE))
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _PNG_TRAILER_BYTES))
+        if b"\0\0\0\0IEND" not in file.read():
+            raise OSError("it is cut short")
 
 
 def _failure(source: Any) -> str:
@@ -54,18 +70,18 @@ def _strip_rows(spec: Any, file_format: str) -> int:
 def _memory(spec: Any, file_format: str, head: bytes) -> int:
     row = spec.width * spec.nchannels * spec.format.size()
     if file_format == "webp":
-        return spec.width * spec.height * 4
-    if file_format in ("targa", "bmp") or (file_format == "png" and head[_PNG_INTERLACE_BYTE]):
+        return spec.width * spec.height * (8 if b"VP8L" in head else 4)  # lossless has a second copy
+    if file_format == "targa" or (file_format == "png" and head[_PNG_INTERLACE_BYTE]):
         return row * spec.height
     return 4 * row * _strip_rows(spec, file_format)
 
 
-def _strips(file: Any, spec: Any, file_format: str, is_float: bool) -> Iterator[np.ndarray]:
+def _strips(file: Any, spec: Any, file_format: str, as_floats: bool) -> Iterator[np.ndarray]:
     colors = 3 if spec.nchannels >= 3 else 1
     channels = colors + (
         spec.alpha_channel == colors or (file_format != "openexr" and spec.nchannels > colors)
     )
-    kind = "float" if is_float else "uint8" if spec.format.size() == 1 else "uint16"
+    kind = "float" if as_floats else "uint8" if spec.format.size() == 1 else "uint16"
     rows, bottom = _strip_rows(spec, file_format), spec.y + spec.height
     for top in range(spec.y, bottom, rows):
         end = min(top + rows, bottom)
@@ -76,4 +92,4 @@ def _strips(file: Any, spec: Any, file_format: str, is_float: bool) -> Iterator[
         if strip is None:
             raise OSError(_failure(file))
         strip = strip.reshape(end - top, spec.width, channels)
-        yield np.nan_to_num(strip, copy=False, posinf=1, neginf=0) if is_float else strip
+        yield np.nan_to_num(strip, copy=False, posinf=1, neginf=0) if as_floats else strip

@@ -68,7 +68,7 @@ _KINDS: list[tuple[Kind, str]] = [
         Kind({"color": None, "opacity": "A"}, rank=2),
         _joined("albedo basecolor", "transparency opacity alpha"),
     ),
-    (Kind({"color": None, "opacity": "A"}, rank=2), "alphamasked"),
+    (Kind({"opacity": "A"}, rank=2), "alphamasked"),
     (Kind({"color": None, "roughness": "A"}, rank=PACKED_RANK, gloss=True), "albedosmoothness"),
     (NORMAL, _NORMAL),
     (NORMAL_OPENGL, f"{_joined(_NORMAL, _OPENGL)} {_joined(_OPENGL, _NORMAL)}"),
@@ -160,6 +160,7 @@ RESOLUTION = (
     r"[1-9]\d?k|hires|\d{3,5}px|(?:256|512|1024|2048|4096|8192|16384)x(?:256|512|1024|2048|4096|8192|16384)"
 )
 PIXEL_COUNTS = frozenset(str(2**power) for power in range(8, 15))  # or serial numbers: neighbours tell
+CAMERA_PREFIXES = frozenset({"IMG_", "DSC_"})  # what follows is always a serial number
 ENGINES = r"unity|unreal|ue\d?|blender|godot"
 
 

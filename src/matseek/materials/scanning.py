@@ -14,6 +14,7 @@ from matseek.materials.files import File, Skipped
 from matseek.materials.folder_names import Folder, homes, telling_name
 from matseek.materials.grouping import Look, group
 from matseek.materials.interpreting import interpret
+from matseek.materials.outer_previews import without_outer_previews
 from matseek.materials.role_folders import Places, join_role_folders
 from matseek.materials.sidecars import apply_sidecars
 from matseek.materials.texture_set import TextureSet
@@ -56,7 +57,8 @@ def scan(root: Path) -> Scan:
         drafts, bad_sidecars = apply_sidecars(root, sidecars, images, home_of, drafts)
         used = {file.shown for draft in drafts for file in draft.files.values()}
         skipped = [item for item in skipped if item.path not in used] + bad_sidecars
-    skipped += [Skipped(file.shown, _why_unread(file)) for file in unread]
+    drafts, previews = without_outer_previews(drafts)
+    skipped += previews + [Skipped(file.shown, _why_unread(file)) for file in unread]
     return Scan(
         sorted(map(_finish, drafts), key=lambda texture_set: texture_set.key),
         sorted(skipped + listing.skipped + listing.unreadable),

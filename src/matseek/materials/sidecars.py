@@ -24,9 +24,9 @@ def apply_sidecars(
     # Paths in a side-car are only looked up among the scanned images, so none can lead out of the root.
     by_path = {_lookup_key("/".join((*file.folder, file.name))): file for file in images}
     by_color: defaultdict[File, list[Draft]] = defaultdict(list)
-    by_place: defaultdict[Folder, list[Draft]] = defaultdict(list)
+    by_place: defaultdict[Folder, dict[str, list[Draft]]] = defaultdict(dict)  # then by folded stem
     for draft in drafts:
-        by_place[without_generic_end(draft.home)].append(draft)
+        by_place[without_generic_end(draft.home)].setdefault(fold(draft.stem), []).append(draft)
         for color in draft.colors if draft.named_by_word else ():
             by_color[color].append(draft)
     defined: dict[str, Draft] = {}
@@ -86,14 +86,15 @@ def _resolve(
     return maps
 
 
-def _described(description: Description, sidecar: File, nearby: list[Draft]) -> list[Draft]:
-    """The sets that carry the side-car's id or name; or the only set there is, with its variants."""
-    names = {fold(name) for name in (description.name, parse_name(sidecar.name).whole) if name}
-    same = [draft for draft in nearby if fold(draft.stem) in names]
-    if same or len({draft.stem for draft in nearby}) == 1:
-        return same or nearby
+def _described(description: Description, sidecar: File, nearby: dict[str, list[Draft]]) -> list[Draft]:
+    """The only set there is, with its variants; or that which carries the side-car's id or name."""
+    if len(nearby) == 1:
+        return next(iter(nearby.values()))
     identifier = fold(description.name)
-    return [draft for draft in nearby if identifier and fold(draft.stem).endswith(f"_{identifier}")]
+    if same := (identifier and nearby.get(identifier)) or nearby.get(fold(parse_name(sidecar.name).whole)):
+        return same
+    stems = [stem for stem in nearby if stem.endswith(f"_{identifier}")] if identifier else []
+    return [draft for stem in stems for draft in nearby[stem]]
 
 
 def _complete(
