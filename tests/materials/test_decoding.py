@@ -184,6 +184,17 @@ def test_what_is_no_image_says_so(tmp_path, text, cause):
         read_folder(tmp_path)
 
 
+def test_zeros_may_follow_a_jpeg_but_not_replace_its_end(tmp_path):
+    path = tmp_path / "a_color.jpg"
+    save(path, np.random.default_rng(0).random((128, 128, 3)))
+    whole, color = path.read_bytes(), read_folder(tmp_path).color
+    path.write_bytes(whole + bytes(50_000))
+    np.testing.assert_array_equal(read_folder(tmp_path).color, color)
+    path.write_bytes(whole[: len(whole) // 2] + bytes(50_000))
+    with pytest.raises(MatseekError, match="cut short"):
+        read_folder(tmp_path)
+
+
 def test_lab_is_refused(tmp_path):
     Image.new("LAB", (16, 16)).save(tmp_path / "a_color.tif")
     with pytest.raises(MatseekError, match="Lab"):

@@ -58,8 +58,10 @@ def decode(
             strips = (_prepare(strip, linear, cutout) if light else strip for strip in image.strips())
             block = block_side(image.size, max_side) // image.reduction
             pixels = shrink(strips, size, block, shrunk_size(image.size, max_side))
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
+    except (OSError, ValueError, MemoryError) as error:
+        reason = (
+            "out of memory" if isinstance(error, MemoryError) else getattr(error, "strerror", None) or error
+        )
         raise MatseekError(f"Cannot read {as_text(str(source.location(root)))}: {reason}.") from error
     if image.orientation != 1:
         planes = (Image.fromarray(np.ascontiguousarray(plane)) for plane in np.moveaxis(pixels, 2, 0))

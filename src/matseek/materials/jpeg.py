@@ -12,6 +12,9 @@ from matseek.materials.stored_image import StoredImage, check_size
 from matseek.photos.orientation import read_orientation
 
 SIGNATURE = b"\xff\xd8\xff"
+_END_MARKER = b"\xff\xd9"
+_TAIL_BYTES = 1 << 14
+_MOST_STRAY_ZEROS = 1024  # at the end of whatever a camera has appended to a whole picture
 
 
 @contextmanager
@@ -24,6 +27,7 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
     with closing(image):  # which also frees its pixels
         width, height = size = image.size
         check_size(width, height)
+        _check_ending(path)
         reduction = min(8, block_side(size, max_side), block_side((min(size), 1), 8))
         drafted = image.draft(None, (width // reduction, height // reduction))
         memory = 4 * image.width * image.height
@@ -39,6 +43,19 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
             profile=None if cmyk else image.info.get("icc_profile"),
             orientation=read_orientation(image),
         )
+
+
+def _check_ending(path: Path) -> None:
+    """A broken download may keep its full length, in zeros that would decode without complaint."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        for end in range(size, 0, -_TAIL_BYTES):
+            start = file.seek(max(0, end - _TAIL_BYTES))
+            if data := file.read(end - start).rstrip(b"\0"):
+                file.seek(start + len(data) - len(_END_MARKER))
+                if file.read(len(_END_MARKER)) != _END_MARKER and size - file.tell() > _MOST_STRAY_ZEROS:
+                    raise OSError("it is cut short, and ends in zeros")
+                return
 
 
 def _strips(image: JpegImagePlugin.JpegImageFile) -> Iterator[np.ndarray]:
