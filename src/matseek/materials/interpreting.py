@@ -84,7 +84,7 @@ class _Neighbours:
             kinds = self.likely[fold(parse.stem)] if shorter_word else ()
             if kinds and all(kind.roles != rules.WORDS[parse.word].roles for kind in kinds):
                 return parse
-        return next((parse for parse in name.parses if self._believes(parse)), None)
+        return next((parse for parse in name.parses if self._believes(parse, name)), None)
 
     def _is_named_for_a_set(self, name: FileName) -> bool:
         """`Metal.jpg` is no metalness map beside `Metal_Normal.jpg`: it is that set's colour, or preview."""
@@ -105,7 +105,7 @@ class _Neighbours:
         taken = stem in self.worded or (stem in self.wholes and parse.word in "ab")
         return rules.DIFFUSE if parse.word == color_letter and not taken else rules.LETTERS[parse.word]
 
-    def _believes(self, parse: Parse) -> bool:
+    def _believes(self, parse: Parse, name: FileName) -> bool:
         stem, tail = fold(parse.stem), fold(parse.tail)
         if len(parse.word) == 1:
             return self._follows_letters(parse)
