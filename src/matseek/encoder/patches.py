@@ -34,7 +34,7 @@ class Patches:
 
 
 def cut_patches(region: Region) -> Patches:
-    """Resample a region to at most `PATCH_BUDGET` patches, with its mean colour in place of the background."""
+    """Resample a region to at most `PATCH_BUDGET` patches, with its mean colour for a background."""
     rows, columns = _grid(region.mask)
     size = (columns * PATCH_SIDE, rows * PATCH_SIDE)
     image = Image.fromarray(region.pixels)

@@ -55,13 +55,11 @@ def trace_mesh(mesh: trimesh.Trimesh, camera: Camera, size: int) -> GBuffer:
     flat = mesh.face_normals[faces] * side
     normal = unit(np.einsum("pk,pkc->pc", corner_weights, _corner_normals(mesh)[faces])) * side
 
-    axis = np.abs(flat).argmax(axis=1)
-    outward = np.copysign(np.eye(3)[axis], flat)
-    tangent = _BOX_TANGENTS[axis] * outward.sum(axis=1, keepdims=True)
+    uv, tangent = box_projection(position, flat)
     pixel_width = distance * 2 * np.tan(camera.field_of_view / 2) / size
     return assemble(
         mask,
-        uv=np.column_stack([np.vecdot(position, tangent), np.vecdot(position, np.cross(outward, tangent))]),
+        uv=uv,
         normal=normal,
         tangent=tangent,
         view=view,
@@ -69,6 +67,15 @@ def trace_mesh(mesh: trimesh.Trimesh, camera: Camera, size: int) -> GBuffer:
         openness=_openness(scene, position + flat * 2e-3, flat, mask),
         nearness=(camera.distance / distance) ** 2,
     )
+
+
+def box_projection(position: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """UVs and tangents, projected along the axis nearest each normal and never mirrored."""
+    axis = np.abs(normal).argmax(axis=-1)
+    outward = np.copysign(np.eye(3)[axis], normal)
+    tangent = _BOX_TANGENTS[axis] * outward.sum(axis=-1, keepdims=True)
+    uv = np.stack([np.vecdot(position, tangent), np.vecdot(position, np.cross(outward, tangent))], axis=-1)
+    return uv, tangent
 
 
 def _camera_rays(camera: Camera, size: int) -> tuple[np.ndarray, np.ndarray]:
