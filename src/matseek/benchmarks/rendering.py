@@ -1,0 +1,83 @@
+"""One scene through our renderer and through Cycles."""
+
+import json
+import tempfile
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import OpenImageIO
+import trimesh
+
+from matseek import srgb
+from matseek.benchmarks.timing import PEERS, Comparison, time_call, time_process
+from matseek.materials.material import Material
+from matseek.rendering.geometry import GBuffer, unit
+from matseek.rendering.meshes import Camera, box_projection, trace_mesh
+from matseek.rendering.render import render
+from matseek.rendering.studio import studio_light
+from matseek.rendering.texture import pack_texture
+from matseek.training.noise import smooth_noise
+from matseek.training.shapes import VIEW_SIDE
+
+_VIEWS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    mesh: trimesh.Trimesh
+    material: Material
+    cameras: list[Camera]
+
+
+def sample_scene(views: int) -> Scene:
+    """A bumpy, blotchy ring, seen from around it."""
+    random = np.random.default_rng(0)
+    fields = np.dstack([smooth_noise(random, (512, 512), 14) for _ in range(6)])
+    material = Material(
+        color=np.clip(0.35 + 0.12 * fields[..., :3], 0, 1),
+        normal=unit(np.dstack([0.25 * fields[..., 3:5], np.ones((512, 512), np.float32)])),
+        roughness=np.clip(0.5 + 0.1 * fields[..., 5], 0, 1),
+    )
+    cameras = [Camera(2 * np.pi * view / views, 0.8, 2.0, 0.55) for view in range(views)]
+    return Scene(trimesh.creation.torus(0.32, 0.18, 96, 48), material, cameras)
+
+
+def cycles_views(scene: Scene, blender_python: Path) -> tuple[list[np.ndarray], list[float]]:
+    """Each view's linear RGBA under the studio light at 16 samples, and its seconds."""
+    corner_uvs, _ = box_projection(scene.mesh.triangles, scene.mesh.face_normals[:, None])
+    with tempfile.TemporaryDirectory() as scratch:
+        np.savez(
+            Path(scratch, "scene.npz"),
+            vertices=scene.mesh.vertices,
+            faces=scene.mesh.faces,
+            corner_uvs=corner_uvs,
+            panorama=studio_light().panoramas[0],
+            cameras=[astuple(camera) for camera in scene.cameras],
+            side=VIEW_SIDE,
+            **{role: values for role, values in vars(scene.material).items() if values is not None},
+        )
+        time_process([blender_python, PEERS / "cycles_views.py", scratch])
+        seconds = json.loads(Path(scratch, "seconds.json").read_bytes())
+        files = [Path(scratch, f"{number}.exr") for number in range(len(seconds))]
+        return [OpenImageIO.ImageBuf(str(file)).get_pixels(OpenImageIO.FLOAT) for file in files], seconds
+
+
+def training_view(blender_python: Path) -> list[Comparison]:
+    """We use one core and Cycles all. Training shades each traced view with many materials."""
+    scene = sample_scene(_VIEWS)
+    peer = median(cycles_views(scene, blender_python)[1])
+    texture = pack_texture(scene.material)
+
+    def picture(shape: GBuffer) -> np.ndarray:
+        return srgb.to_bytes(render(texture, shape, studio_light()).radiance)
+
+    shading = median(
+        time_call(picture, trace_mesh(scene.mesh, camera, VIEW_SIDE)) for camera in scene.cameras
+    )
+    tracing = median(time_call(trace_mesh, scene.mesh, camera, VIEW_SIDE) for camera in scene.cameras)
+    return [
+        Comparison("View of a traced shape", "Cycles, 16 samples", shading, peer),
+        Comparison("First view of a shape, with tracing", "Cycles, 16 samples", shading + tracing, peer),
+    ]
