@@ -26,7 +26,7 @@ def test_a_search_imports_nothing_heavy(studio):
     )
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "onnxruntime" in imported
-    heavy = {"numba", "onnx", "torch", "huggingface_hub", "OpenImageIO", "pi_heif", "rich.console"}
+    heavy = {"numba", "onnx", "torch", "huggingface_hub", "OpenImageIO", "pillow_heif", "rich.console"}
     assert not imported & heavy
 
 

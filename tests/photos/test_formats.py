@@ -169,7 +169,7 @@ def test_arrays(array):
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample photos are not beside the repository")
 def test_sample_photos_match_a_colour_managed_conversion():
-    from pi_heif import HeifImageFile
+    from pillow_heif import HeifImageFile
 
     twins = {
         "cmyk_no_profile.jpg": ("cmyk_swop.jpg", 1.5),

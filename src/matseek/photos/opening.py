@@ -62,7 +62,7 @@ def _open_file(path: Path) -> Image.Image:
     with path.open("rb") as file:
         start = file.read(32)
     if start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS and b"avif" not in start:
-        from pi_heif import HeifImageFile
+        from pillow_heif import HeifImageFile
 
         return HeifImageFile(path)
     image = Image.open(path, formats=_PILLOW_FORMATS)
