@@ -12,11 +12,11 @@ from numbers import Integral
 
 import numpy as np
 from PIL import Image
-from platformdirs import user_data_path
 
 from matseek.catalogue import CATALOGUE_FILE
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
+from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
 from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
@@ -48,7 +48,7 @@ class Library:
         model: StrPath | None = None,
         mounts: Mapping[str, StrPath] | None = None,
     ) -> None:
-        self.folder = absolute(_default_folder() if folder is None else _not_blank(folder))
+        self.folder = absolute(default_library() if folder is None else _not_blank(folder))
         local_mounts = {os.fspath(recorded): absolute(local) for recorded, local in (mounts or {}).items()}
         self._own = Index(self.folder / INDEX_FILE, local_mounts)
         self._catalogue = Index(CATALOGUE_FILE) if folder is None else None
@@ -194,10 +194,6 @@ class Library:
     def _unknown(self, name: str) -> MatseekError:
         others = self._own.namesakes(name)
         return MatseekError(f'No material is named "{name}".' + (f" Try {_some(others)}." if others else ""))
-
-
-def _default_folder() -> StrPath:
-    return os.environ.get("MATSEEK_LIBRARY") or user_data_path("matseek", appauthor=False) / "library"
 
 
 def _not_blank(folder: StrPath) -> StrPath:

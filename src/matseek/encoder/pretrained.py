@@ -5,15 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-import platformdirs
-
 from matseek.encoder.trunk_spec import GRAPH_VERSION, REPOSITORY, WEIGHTS_FILE, WEIGHTS_SHA256
 from matseek.errors import MatseekError
+from matseek.folders import cache_folder
 
 
 def prepared_trunk(local_weights: Path | None = None) -> Path:
     """The trunk's graph, built on first use from `local_weights` or else from the hub."""
-    cache = Path(os.environ.get("MATSEEK_CACHE") or platformdirs.user_cache_dir("matseek"))
+    cache = cache_folder()
     graph = cache / f"trunk-{WEIGHTS_SHA256[:12]}-v{GRAPH_VERSION}.onnx"
     if graph.exists():
         return graph

@@ -7,11 +7,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import platformdirs
-
 from matseek.errors import MatseekError
 from matseek.evaluation.bench import Bench, Entry, QuerySet
 from matseek.evaluation.scoring import TOP, Answer, Score, score_set
+from matseek.folders import cache_folder
 from matseek.library import Library
 from matseek.verdict import has_good_match
 
@@ -27,9 +26,7 @@ def run_bench(
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
     roots = _roots(bench.entries)
-    work = work or Path(
-        os.environ.get("MATSEEK_CACHE") or platformdirs.user_cache_dir("matseek"), "evaluation"
-    )
+    work = work or cache_folder() / "evaluation"
     index = work / hashlib.sha256(b"\0".join(map(os.fsencode, roots))).hexdigest()[:16]
     shared = Library(index, model=model)
     shared.add(*roots, prune=True, progress=progress)
