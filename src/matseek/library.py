@@ -5,21 +5,27 @@ The calls that write import the scanner and decoders when they run, so that a se
 
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
 
-from matseek.catalogue import CATALOGUE_FILE
+from matseek.catalogue import current_catalogue
 from matseek.encoder import Encoder
+from matseek.encoder.encoder import _locate
+from matseek.encoder.trained import TrainedModel, read_model
 from matseek.errors import MatseekError
 from matseek.folders import default_library
+from matseek.index import together
 from matseek.index.database import INDEX_FILE
+from matseek.index.filtering import EVERYTHING, Filter
 from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
+from matseek.index.ranking import Query
 from matseek.index.reader import Index
 from matseek.index.results import Match, MaterialInfo, Report, Root
 from matseek.index.roots import absolute
@@ -27,6 +33,13 @@ from matseek.materials.texture_set import NORMAL_CONVENTIONS
 from matseek.photos.opening import ImageSource
 from matseek.photos.query import read_region
 from matseek.photos.region import Region
+from matseek.selection.canvas import Points
+from matseek.selection.parts import Part, describe_part
+from matseek.words.query import TextQuery
+
+if TYPE_CHECKING:
+    from matseek.selection.cells import CellEncoder
+    from matseek.selection.selector import Selector
 
 StrPath = str | os.PathLike[str]
 
@@ -51,7 +64,7 @@ class Library:
         self.folder = absolute(default_library() if folder is None else _not_blank(folder))
         local_mounts = {os.fspath(recorded): absolute(local) for recorded, local in (mounts or {}).items()}
         self._own = Index(self.folder / INDEX_FILE, local_mounts)
-        self._catalogue = Index(CATALOGUE_FILE) if folder is None else None
+        self._catalogue = Index(current_catalogue(self.folder)) if folder is None else None
         self._indexes = [self._own, self._catalogue] if self._catalogue else [self._own]
         self._model_folder = None if model is None else absolute(model)
         self._encoder = Encoder(self._model_folder)
@@ -76,29 +89,98 @@ class Library:
         *,
         mask: ImageSource | None = None,
         box: Sequence[float] | None = None,
+        point: Points | None = None,
+        exclude: Points = (),
         k: int = 5,
+        only: Filter | None = None,
     ) -> list[Match]:
-        """The `k` materials closest to a photo, or to its part under a mask or in a box; best first."""
-        return self.search_region(read_region(photo, mask=mask, box=box), k=k)
+        """The `k` materials closest to a photo, or to a surface in it; best first.
 
-    def search_region(self, region: Region, *, k: int = 5) -> list[Match]:
+        Args:
+            point: An (x, y), or several: selects all of the material that is there.
+            exclude: Points on materials to leave out of that selection.
+            only: What a material must be to be ranked at all.
+        """
+        if point is None and not len(exclude):
+            return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only)
+        if mask is not None or box is not None:
+            raise MatseekError("Give a mask, a box or points, and only one of them.")
+        self._check_search(k, only)
+        selector = self.selector(photo)
+        selection = selector.select(() if point is None else point, exclude)
+        return self.search_region(selector.region(selection), k=k, only=only)
+
+    def search_region(self, region: Region, *, k: int = 5, only: Filter | None = None) -> list[Match]:
         """As `search`, for a region that has been read already."""
-        if not isinstance(k, Integral) or k < 1:
-            raise MatseekError(f"k must be a whole number, 1 or more, not {k!r}.")
-        model = self._encoder.fingerprint
-        if not any(index.can_rank(model) for index in self._indexes):
-            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
-            raise MatseekError(" ".join(self.notices()) or empty)
-        query = self._encoder.embed_region(region)
-        ranked = self._own.nearest(query, model, k) + self._nearest_in_catalogue(query, model, k)
-        best = sorted(ranked, key=lambda entry: -entry[1])[:k]
-        confidences = self._encoder.confidence(np.array([score for _, score in best], np.float32))
+        self._check_search(k, only)
+        return self._matches(self._encoder.embed_region(region), k, only, self._encoder.confidence)
+
+    def selector(self, photo: ImageSource) -> "Selector":
+        """Look at a photo once, so that each click on it is quick."""
+        from matseek.selection.canvas import Canvas
+        from matseek.selection.selector import Selector
+
+        return Selector(Canvas(photo), self._cell_encoder)
+
+    def search_parts(self, photo: ImageSource, *, k: int = 5, only: Filter | None = None) -> list[Part]:
+        """Split a photo into its materials, largest first, and search for each."""
+        self._check_search(k, only)
+        selector = self.selector(photo)
         return [
-            Match(
-                info.name, score, sure, info.material_class, info.source, info.link, info.folder, info.offline
-            )
-            for (info, score), sure in zip(best, confidences.tolist(), strict=True)
+            describe_part(mask, selector.size, self.search_region(selector.region(mask), k=k, only=only))
+            for mask in selector.parts()
         ]
+
+    def search_text(self, words: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
+        """The materials that words describe best, by their names, tags and looks. There may be none."""
+        self._check_search(k, only)
+        return self._matches(TextQuery(words), k, only, lambda chances: chances)
+
+    def search_like(self, name: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
+        """The materials that look most like the one named, which is left out."""
+        self._check_search(k, only)
+        name = self.info(name).name
+        vectors = (index.vector(name, self._encoder.fingerprint) for index in self._indexes)
+        vector = next((each for each in vectors if each is not None), None)
+        if vector is None:
+            raise MatseekError(f'Another model embedded "{name}". Run `matseek index` to embed it again.')
+        matches = self._matches(vector / np.vecdot(vector, vector), k + 1, only, self._encoder.confidence)
+        return [match for match in matches if fold(match.name) != fold(name)][:k]
+
+    def browse(
+        self, *, only: Filter | None = None, offset: int = 0, limit: int = 100
+    ) -> tuple[int, list[MaterialInfo]]:
+        """How many materials pass a filter, the catalogue's included, and a page of them by name."""
+        _check_count("offset", offset, 0)
+        _check_count("limit", limit, 0)
+        model = self._encoder.fingerprint
+        return together.page(self._own, self._catalogue, model, self._checked(only), int(offset), int(limit))
+
+    def export(self, name: str, *, format: str, out: StrPath, **options: Any) -> Any:
+        """Write a material for another program, into the folder `out`."""
+        from matseek.export import export_material
+
+        return export_material(self, name, format=format, out=out, **options)
+
+    def get(self, name: str, *, resolution: str = "2k", **options: Any) -> Any:
+        """Download a catalogue entry into this library."""
+        from matseek.vendors import get_material
+
+        return get_material(self, name, resolution=resolution, **options)
+
+    def sync(self, **options: Any) -> Any:
+        """Bring the catalogue up to date with its vendors."""
+        from matseek.vendors import sync_catalogue
+
+        report = sync_catalogue(self, **options)
+        if self._catalogue:
+            self._catalogue = self._indexes[1] = Index(current_catalogue(self.folder))
+        return report
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The broad classes that a filter can name."""
+        return self._trained_model.classes
 
     def notices(self) -> list[str]:
         """What to tell a user beside results, such as that some materials are left out of them."""
@@ -170,18 +252,43 @@ class Library:
         # A query is spread over the cores; indexing gives each material one.
         return Encoder(self._model_folder, threads=1)
 
-    def _nearest_in_catalogue(
-        self, query: np.ndarray, model: str, k: int
-    ) -> list[tuple[MaterialInfo, float]]:
-        """At least the best `k` catalogue entries of which the user has no copy."""
-        asked = k
-        while self._catalogue:
-            ranked = self._catalogue.nearest(query, model, asked)
-            owned = self._own.ranked_among((info.name for info, _ in ranked), model)
-            if len(ranked) - len(owned) >= k or len(ranked) < asked:
-                return [(info, score) for info, score in ranked if info.name not in owned]
-            asked *= 4
-        return []
+    @cached_property
+    def _trained_model(self) -> TrainedModel:
+        return read_model(_locate(self._model_folder or os.environ.get("MATSEEK_MODEL"))[0])
+
+    @cached_property
+    def _cell_encoder(self) -> "CellEncoder":
+        from matseek.selection.cells import CellEncoder
+
+        self._encoder.load()  # prepares the trunk, from the user's own copy of its weights if one is named
+        return CellEncoder()
+
+    def _check_search(self, k: int, only: Filter | None) -> None:
+        """Refuse before any slow work is done."""
+        _check_count("k", k, 1)
+        self._checked(only)
+        if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
+            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
+            raise MatseekError(" ".join(self.notices()) or empty)
+
+    def _checked(self, only: Filter | None) -> Filter:
+        if only and only.material_class not in (None, *self.classes):
+            choices = ", ".join(self.classes)
+            raise MatseekError(f'There is no class "{only.material_class}". Choose from: {choices}.')
+        return only or EVERYTHING
+
+    def _matches(
+        self, query: Query, k: int, only: Filter | None, confidence: Callable[[np.ndarray], np.ndarray]
+    ) -> list[Match]:
+        model = self._encoder.fingerprint
+        best = together.rank(self._own, self._catalogue, query, model, k, only or EVERYTHING)
+        confidences = confidence(np.array([score for _, score in best]))
+        return [
+            Match(
+                info.name, score, sure, info.material_class, info.source, info.link, info.folder, info.offline
+            )
+            for (info, score), sure in zip(best, confidences.tolist(), strict=True)
+        ]
 
     def _own_notices(self) -> list[str]:
         if count := self._own.count_outdated(self._encoder.fingerprint):
@@ -194,6 +301,11 @@ class Library:
     def _unknown(self, name: str) -> MatseekError:
         others = self._own.namesakes(name)
         return MatseekError(f'No material is named "{name}".' + (f" Try {_some(others)}." if others else ""))
+
+
+def _check_count(name: str, value: int, least: int) -> None:
+    if not isinstance(value, Integral) or value < least:
+        raise MatseekError(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 
 def _not_blank(folder: StrPath) -> StrPath:

@@ -10,7 +10,15 @@ from PIL import Image
 from safetensors.numpy import load_file
 
 from matseek.encoder.patches import PATCH_SIDE, POSITION_GRID
-from matseek.encoder.trunk_spec import HEADS, PIXEL_MEAN, PIXEL_STD, POOLED_BLOCKS, TRUNK_FEATURES, WIDTH
+from matseek.encoder.trunk_spec import (
+    HEADS,
+    PIXEL_MEAN,
+    PIXEL_STD,
+    POOLED_BLOCKS,
+    TRUNK_FEATURES,
+    WIDTH,
+    tokens_output,
+)
 
 _FUSED = "com.microsoft"
 # Seven bits: processors without VNNI add pairs of products in 16 bits, which eight would saturate.
@@ -18,14 +26,17 @@ _WEIGHT_LIMIT = 63
 
 
 def build_trunk(pretrained: Path) -> bytes:
-    """The serialised graph: `patches`, `positions` and `weights` in, pooled `features` out."""
+    """The serialised graph: `patches`, `positions` and `weights` in, pooled `features` out.
+
+    The normalised tokens of each pooled block are outputs too, which costs nothing: pooling needs them.
+    """
     graph = _TrunkGraph(load_file(pretrained))
     tokens = graph.embed()
     pooled = []
     for block in range(1, POOLED_BLOCKS[-1] + 1):
         tokens = graph.block(tokens, f"encoder.layer.{block - 1}")
         if block in POOLED_BLOCKS:
-            pooled += graph.pool(tokens)
+            pooled += graph.pool(tokens, tokens_output(block))
     class_token = graph.node("Gather", tokens, np.array([0]), axis=1)
     return graph.finish(graph.node("Concat", graph.norm(class_token, "layernorm"), *pooled, axis=2))
 
@@ -85,8 +96,9 @@ class _TrunkGraph:
         bias = self.weights[f"{name}.bias"] * gain
         return self.node("DynamicQuantizeMatMul", tokens, quantised, step * gain, "", bias, domain=_FUSED)
 
-    def pool(self, tokens: str) -> list[str]:
-        normed = self.node("LayerNormalization", tokens, np.ones(WIDTH, np.float32), epsilon=1e-6)
+    def pool(self, tokens: str, output: str) -> list[str]:
+        self.node("LayerNormalization", tokens, np.ones(WIDTH, np.float32), epsilon=1e-6)
+        normed = self.nodes[-1].output[0] = output
         mean = self.node("MatMul", self.token_weights, normed)
         centred = self.node("Sub", normed, mean)
         variance = self.node("MatMul", self.token_weights, self.node("Mul", centred, centred))
@@ -100,6 +112,10 @@ class _TrunkGraph:
             helper.make_tensor_value_info("weights", TensorProto.FLOAT, [1, 1, "count"]),
         ]
         outputs = [helper.make_tensor_value_info("features", TensorProto.FLOAT, [1, 1, TRUNK_FEATURES])]
+        outputs += [
+            helper.make_tensor_value_info(tokens_output(block), TensorProto.FLOAT, [1, "tokens", WIDTH])
+            for block in POOLED_BLOCKS
+        ]
         graph = helper.make_graph(self.nodes, "trunk", inputs, outputs, self.constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()

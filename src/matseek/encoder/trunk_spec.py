@@ -17,3 +17,8 @@ PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 POOLED_BLOCKS = (1, 2, 4, 6, 9, 12)
 # The class token, then each pooled block's mean and deviation.
 TRUNK_FEATURES = WIDTH * (1 + 2 * len(POOLED_BLOCKS))
+
+
+def tokens_output(block: int) -> str:
+    """The graph's name for a pooled block's tokens, of which the class token is the first."""
+    return f"tokens_{block}"

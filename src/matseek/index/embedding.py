@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from matseek.encoder import Encoder
-from matseek.index.names import fold
+from matseek.index.names import fold, words_in
 from matseek.index.schema import VECTOR_TYPE
 from matseek.materials.reading import Reading
 
@@ -63,10 +63,11 @@ def stored_embedding(
 def insert_material(connection: sqlite3.Connection, name: str, stem: str, embedding: Embedding) -> int:
     material = connection.execute(
         "INSERT INTO materials (name, folded_name, stem, normal_override, model, class, reading)"
-        " VALUES (?, ?, ?, ?, '', '', '')",
+        " VALUES (?, ?, ?, ?, '', '', '{}')",
         [name, fold(name), fold(stem), embedding.override],
     ).lastrowid
     assert material is not None
+    connection.execute("INSERT INTO words (rowid, name) VALUES (?, ?)", [material, " ".join(words_in(name))])
     store_embedding(connection, material, embedding)
     return material
 

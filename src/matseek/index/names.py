@@ -1,14 +1,23 @@
 """Names that address one material each, and never change once given."""
 
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
 from itertools import chain, count
 
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
 
 def fold(name: str) -> str:
     """The form in which names are compared, so that case and how an accent is composed do not matter."""
     return _valid(name).casefold()
+
+
+def words_in(text: str) -> list[str]:
+    """The folded words and numbers of a name or a query: PavingStones012 gives paving, stones, 012."""
+    return [word.lower() for word in _WORD.findall(_HUMP.sub(" ", _valid(text)))]
 
 
 def free_name(connection: sqlite3.Connection, stem: str, folders: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Questions to one index file, a library's or the catalogue's. None of them writes."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,13 @@ import numpy as np
 from matseek.index import names
 from matseek.index.database import Database
 from matseek.index.describing import describe
-from matseek.index.ranking import VectorCache
+from matseek.index.filtering import EVERYTHING, Filter
+from matseek.index.ranking import Query, VectorCache
 from matseek.index.results import MaterialInfo, Root
 from matseek.index.roots import RootMap, holds_files
+from matseek.index.schema import VECTOR_TYPE
+
+_LISTED = "folded_name IN (SELECT value FROM json_each(?))"
 
 
 class Index:
@@ -20,10 +25,12 @@ class Index:
         self.root_map = RootMap(self.folder, mounts or {})
         self._vectors = VectorCache()
 
-    def nearest(self, query: np.ndarray, model: str, k: int) -> list[tuple[MaterialInfo, float]]:
+    def nearest(
+        self, query: Query, model: str, k: int, only: Filter = EVERYTHING
+    ) -> list[tuple[MaterialInfo, float]]:
         """The best `k` of the materials that `model` embedded, with their scores."""
         with self.database.reading() as connection:
-            ranked = self._vectors.nearest(connection, model, query, k)
+            ranked = self._vectors.nearest(connection, model, query, k, only)
             rows = [
                 (connection.execute("SELECT * FROM materials WHERE id = ?", [material]).fetchone(), score)
                 for material, score in ranked
@@ -41,12 +48,35 @@ class Index:
             query = "SELECT count(*) FROM materials WHERE model < ? OR model > ?"
             return connection.execute(query, [model, model]).fetchone()[0]
 
-    def ranked_among(self, wanted: Iterable[str], model: str) -> set[str]:
-        """Those of the names that a search of this index could return."""
+    def among(self, folded_names: Sequence[str], model: str | None = None) -> set[str]:
+        """Those of the names that are here; given a model, those that a search with it could return."""
         with self.database.reading() as connection:
-            return {
-                name for name in wanted if (row := names.find(connection, name)) and row["model"] == model
-            }
+            query = f"SELECT folded_name, model FROM materials WHERE {_LISTED}"
+            rows = connection.execute(query, [json.dumps(folded_names)])
+            return {name for name, embedder in rows if model in (None, embedder)}
+
+    def folded_names(self, only: Filter, offset: int = 0, limit: int = -1) -> tuple[int, list[str]]:
+        """How many materials pass a filter, and a run of their names, in order."""
+        condition, parameters = only.condition()
+        passing = f"FROM materials INDEXED BY materials_by_facets WHERE {condition}"
+        with self.database.reading() as connection:
+            (count,) = connection.execute(f"SELECT count(*) {passing}", parameters).fetchone()
+            run = [*parameters, min(limit, count), min(offset, count)]
+            rows = connection.execute(f"SELECT folded_name {passing} ORDER BY 1 LIMIT ? OFFSET ?", run)
+            return count, [name for (name,) in rows]
+
+    def named(self, folded_names: Sequence[str], model: str) -> dict[str, MaterialInfo]:
+        with self.database.reading() as connection:
+            query = f"SELECT * FROM materials WHERE {_LISTED}"
+            rows = connection.execute(query, [json.dumps(folded_names)]).fetchall()
+            roots = self.root_map.place(connection)
+        return {row["folded_name"]: describe(row, roots, model) for row in rows}
+
+    def vector(self, name: str, model: str) -> np.ndarray | None:
+        with self.database.reading() as connection:
+            query = "SELECT vector FROM materials JOIN vectors USING (id) WHERE folded_name = ? AND model = ?"
+            row = connection.execute(query, [names.fold(name), model]).fetchone()
+        return np.frombuffer(row["vector"], VECTOR_TYPE).astype(np.float32) if row else None
 
     def materials(self, model: str) -> list[MaterialInfo]:
         with self.database.reading() as connection:

@@ -46,14 +46,38 @@ CREATE TABLE materials (
     held INTEGER NOT NULL DEFAULT 0, -- went missing in a way that did not look like deletion
 
     listing TEXT, -- JSON: source, link and tags; only in a catalogue
+
+    -- For filters. Resolution is the longer side; the catalogue's vendors offer at least 4K.
+    source TEXT AS (coalesce(json_extract(listing, '$.source'), 'library')) STORED,
+    resolution INTEGER AS (iif(
+        listing IS NULL,
+        max(json_extract(reading, '$.resolution[0]'), json_extract(reading, '$.resolution[1]')),
+        4096
+    )) STORED,
     UNIQUE (root, key)
 );
+-- Browsing and filtering read this alone, and not the table's long rows.
+CREATE INDEX materials_by_facets ON materials (folded_name, class, source, resolution);
 CREATE INDEX materials_by_stem ON materials (stem);
 CREATE INDEX materials_by_model ON materials (model);
 CREATE INDEX materials_by_digest ON materials (digest);
 
 CREATE TABLE vectors (id INTEGER PRIMARY KEY REFERENCES materials ON DELETE CASCADE, vector BLOB NOT NULL);
 CREATE TABLE thumbnails (id INTEGER PRIMARY KEY REFERENCES materials ON DELETE CASCADE, webp BLOB NOT NULL);
+
+-- A row for each material, by its id. Its folders within the root count as tags.
+CREATE VIRTUAL TABLE words USING fts5(name, tags, tokenize = 'porter unicode61', detail = column);
+CREATE TRIGGER words_follow_tags AFTER UPDATE OF texture_set, listing ON materials BEGIN
+    UPDATE words SET tags = (
+        SELECT group_concat(value, ' ') FROM (
+            SELECT value FROM json_each(coalesce(new.listing, new.texture_set), '$.tags')
+            UNION ALL SELECT json_extract(new.texture_set, '$.folder')
+        )
+    ) WHERE rowid = new.id;
+END;
+CREATE TRIGGER words_follow_deletion AFTER DELETE ON materials BEGIN
+    DELETE FROM words WHERE rowid = old.id;
+END;
 COMMIT;
 """
 

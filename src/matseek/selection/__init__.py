@@ -1,0 +1,1 @@
+"""From clicks on a photo to the material under them, and from a photo to all of its materials."""
