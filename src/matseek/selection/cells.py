@@ -9,9 +9,13 @@ from PIL import Image
 from matseek.encoder.features import Int8Trunk
 from matseek.encoder.patches import PATCH_SIDE, POSITION_GRID, Patches
 from matseek.encoder.pretrained import prepared_trunk
+from matseek.encoder.trunk_spec import WIDTH
 
 CELL_SIDE = PATCH_SIDE // 2
+BLOCKS = (2, 4, 6, 9, 12)
+COLOUR_FEATURES = 9
 _MAX_PATCHES = 768
+_OPPONENTS = np.array([[0.3, 4, 0], [0.6, -4, -4], [0.1, 0, 4]], np.float32)
 
 
 def trunk_picture(picture: Image.Image) -> np.ndarray:
@@ -28,11 +32,27 @@ class CellEncoder:
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         """Rows x columns x features, of unit length, from what `trunk_picture` gives."""
-        tokens = self._trunk.tokens(whole_patches(pixels), (4, 9))
+        tokens = self._trunk.tokens(_whole_patches(pixels), (4, 9))
         tokens -= tokens.mean(axis=0)
         tokens = tokens @ np.linalg.eigh(tokens.T @ tokens)[1][:, -48:]
         grid = tokens.reshape(len(pixels) // PATCH_SIDE, -1, 48).repeat(2, 0).repeat(2, 1)
         return grid / (np.linalg.norm(grid, axis=2, keepdims=True) + 1e-6)
+
+
+def cell_colours(pixels: np.ndarray) -> np.ndarray:
+    """Rows x columns x COLOUR_FEATURES: each cell's colour and contrast, which the trunk makes little of."""
+    cells = tiles(pixels, CELL_SIDE).reshape(len(pixels) // CELL_SIDE, -1, CELL_SIDE**2, 3)
+    opponents = np.log((cells + np.float32(8)) / 128) @ _OPPONENTS
+    contrast = np.log(opponents.std(axis=2) + 0.01) / 2 + 1.5
+    return np.concatenate(
+        [cells.mean(axis=2, dtype=np.float32) / 64 - 2, opponents.mean(axis=2), contrast], axis=2
+    )
+
+
+def patch_tokens(trunk: Int8Trunk, pixels: np.ndarray) -> np.ndarray:
+    """Rows x columns x BLOCKS x the trunk's width."""
+    tokens = trunk.tokens(_whole_patches(pixels), BLOCKS)
+    return tokens.reshape(len(pixels) // PATCH_SIDE, -1, len(BLOCKS), WIDTH)
 
 
 def tiles(pixels: np.ndarray, side: int) -> np.ndarray:
@@ -40,7 +60,7 @@ def tiles(pixels: np.ndarray, side: int) -> np.ndarray:
     return pixels.reshape(len(pixels) // side, side, -1, side, 3).swapaxes(1, 2)
 
 
-def whole_patches(pixels: np.ndarray) -> Patches:
+def _whole_patches(pixels: np.ndarray) -> Patches:
     grid = tiles(pixels, PATCH_SIDE)
     down, across = (
         ((np.arange(count) + 0.5) * POSITION_GRID / count).astype(np.int64) for count in grid.shape[:2]
