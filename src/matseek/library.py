@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -33,13 +33,17 @@ from matseek.materials.texture_set import NORMAL_CONVENTIONS
 from matseek.photos.opening import ImageSource
 from matseek.photos.query import read_region
 from matseek.photos.region import Region
-from matseek.selection.canvas import Points
+from matseek.selection.canvas import Canvas, Points
+from matseek.selection.methods import load_method
 from matseek.selection.parts import Part, describe_part
+from matseek.selection.selector import Selector
+from matseek.words.looks import Looks, read_looks
 from matseek.words.query import TextQuery
 
 if TYPE_CHECKING:
-    from matseek.selection.cells import CellEncoder
-    from matseek.selection.selector import Selector
+    from matseek.export import Export
+    from matseek.export.options import SizeLike
+    from matseek.vendors import Download, Sync
 
 StrPath = str | os.PathLike[str]
 
@@ -91,6 +95,7 @@ class Library:
         box: Sequence[float] | None = None,
         point: Points | None = None,
         exclude: Points = (),
+        selector: str = "material",
         k: int = 5,
         only: Filter | None = None,
     ) -> list[Match]:
@@ -99,32 +104,37 @@ class Library:
         Args:
             point: An (x, y), or several: selects all of the material that is there.
             exclude: Points on materials to leave out of that selection.
+            selector: "sam" selects the object under the points instead.
             only: What a material must be to be ranked at all.
         """
         if point is None and not len(exclude):
             return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only)
         if mask is not None or box is not None:
             raise MatseekError("Give a mask, a box or points, and only one of them.")
-        self._check_search(k, only)
-        selector = self.selector(photo)
-        selection = selector.select(() if point is None else point, exclude)
-        return self.search_region(selector.region(selection), k=k, only=only)
+        self.check_search(k=k, only=only)
+        selecting = self.selector(photo, method=selector)
+        selection = selecting.select(() if point is None else point, exclude)
+        return self.search_region(selecting.region(selection), k=k, only=only)
 
     def search_region(self, region: Region, *, k: int = 5, only: Filter | None = None) -> list[Match]:
         """As `search`, for a region that has been read already."""
-        self._check_search(k, only)
+        self.check_search(k=k, only=only)
         return self._matches(self._encoder.embed_region(region), k, only, self._encoder.confidence)
 
-    def selector(self, photo: ImageSource) -> "Selector":
-        """Look at a photo once, so that each click on it is quick."""
-        from matseek.selection.canvas import Canvas
-        from matseek.selection.selector import Selector
+    def selector(self, photo: ImageSource, *, method: str = "material") -> Selector:
+        """Look at a photo once, so that each click on it is quick. The method "sam" selects objects."""
+        canvas = Canvas(photo)
+        self.load_selector(method)
+        return load_method(method)(canvas)
 
-        return Selector(Canvas(photo), self._cell_encoder)
+    def load_selector(self, method: str = "material") -> None:
+        """Do the slow work of the first selection now, downloads included."""
+        self._encoder.load()  # prepares the trunk, from the user's own copy of its weights if one is named
+        load_method(method)
 
     def search_parts(self, photo: ImageSource, *, k: int = 5, only: Filter | None = None) -> list[Part]:
         """Split a photo into its materials, largest first, and search for each."""
-        self._check_search(k, only)
+        self.check_search(k=k, only=only)
         selector = self.selector(photo)
         return [
             describe_part(mask, selector.size, self.search_region(selector.region(mask), k=k, only=only))
@@ -133,12 +143,12 @@ class Library:
 
     def search_text(self, words: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
         """The materials that words describe best, by their names, tags and looks. There may be none."""
-        self._check_search(k, only)
-        return self._matches(TextQuery(words), k, only, lambda chances: chances)
+        self.check_search(k=k, only=only)
+        return self._matches(TextQuery(words, self._looks), k, only, lambda chances: chances)
 
     def search_like(self, name: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
         """The materials that look most like the one named, which is left out."""
-        self._check_search(k, only)
+        self.check_search(k=k, only=only)
         name = self.info(name).name
         vectors = (index.vector(name, self._encoder.fingerprint) for index in self._indexes)
         vector = next((each for each in vectors if each is not None), None)
@@ -156,26 +166,63 @@ class Library:
         model = self._encoder.fingerprint
         return together.page(self._own, self._catalogue, model, self._checked(only), int(offset), int(limit))
 
-    def export(self, name: str, *, format: str, out: StrPath, **options: Any) -> Any:
-        """Write a material for another program, into the folder `out`."""
+    def export(
+        self,
+        name: str,
+        *,
+        format: str,
+        out: StrPath,
+        resolution: str | None = None,
+        surface: "SizeLike | None" = None,
+        size: "SizeLike | None" = None,
+        tint: str | None = None,
+        overwrite: bool = False,
+        progress: Progress | None = None,
+    ) -> "Export":
+        """Write a material for another program into `out`; see `matseek.export.export_material`."""
         from matseek.export import export_material
 
-        return export_material(self, name, format=format, out=out, **options)
+        return export_material(
+            self,
+            name,
+            format=format,
+            out=out,
+            resolution=resolution,
+            surface=surface,
+            size=size,
+            tint=tint,
+            overwrite=overwrite,
+            progress=progress,
+        )
 
-    def get(self, name: str, *, resolution: str = "2k", **options: Any) -> Any:
-        """Download a catalogue entry into this library."""
+    def get(self, name: str, *, resolution: str = "2k", progress: Progress | None = None) -> "Download":
+        """Download a material of ambientCG or Poly Haven into this library's folder, and index it."""
         from matseek.vendors import get_material
 
-        return get_material(self, name, resolution=resolution, **options)
+        return get_material(self, name, resolution=resolution, progress=progress)
 
-    def sync(self, **options: Any) -> Any:
-        """Bring the catalogue up to date with its vendors."""
+    def sync(self, *, vendors: Sequence[str] = (), progress: Progress | None = None) -> "Sync":
+        """Make searchable what `vendors` ("ambientcg", "polyhaven"; else both) have added."""
         from matseek.vendors import sync_catalogue
 
-        report = sync_catalogue(self, **options)
+        report = sync_catalogue(self, vendors=vendors, progress=progress)
         if self._catalogue:
             self._catalogue = self._indexes[1] = Index(current_catalogue(self.folder))
         return report
+
+    def check_search(self, *, k: int = 5, only: Filter | None = None) -> None:
+        """Raise what any search would for its `k`, its filter or an empty library, before slow work."""
+        _check_count("k", k, 1)
+        self._checked(only)
+        if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
+            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
+            raise MatseekError(" ".join(self.notices()) or empty)
+
+    def text_notices(self) -> list[str]:
+        """As `notices`, for searches by words alone."""
+        if self._looks is None:
+            return ["No looks of words were learnt for this model, so only names and tags are searched."]
+        return []
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -193,12 +240,13 @@ class Library:
             notices.append("The built-in catalogue was made with another model, so it is not searched.")
         return notices
 
-    def materials(self, *, catalogue: bool = False) -> list[MaterialInfo]:
+    def materials(self, *, catalogue: bool = False, only: Filter | None = None) -> list[MaterialInfo]:
         """The user's materials by name, offline ones included; then, if asked for, the catalogue's."""
-        materials = self._own.materials(self._encoder.fingerprint)
+        model, only = self._encoder.fingerprint, self._checked(only)
+        materials = self._own.materials(model, only)
         if catalogue and self._catalogue:
-            owned = {fold(info.name) for info in materials}
-            listed = self._catalogue.materials(self._encoder.fingerprint)
+            listed = self._catalogue.materials(model, only)
+            owned = self._own.among([fold(info.name) for info in listed])
             materials += [info for info in listed if fold(info.name) not in owned]
         return materials
 
@@ -257,19 +305,8 @@ class Library:
         return read_model(_locate(self._model_folder or os.environ.get("MATSEEK_MODEL"))[0])
 
     @cached_property
-    def _cell_encoder(self) -> "CellEncoder":
-        from matseek.selection.cells import CellEncoder
-
-        self._encoder.load()  # prepares the trunk, from the user's own copy of its weights if one is named
-        return CellEncoder()
-
-    def _check_search(self, k: int, only: Filter | None) -> None:
-        """Refuse before any slow work is done."""
-        _check_count("k", k, 1)
-        self._checked(only)
-        if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
-            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
-            raise MatseekError(" ".join(self.notices()) or empty)
+    def _looks(self) -> Looks | None:
+        return read_looks(self._trained_model)
 
     def _checked(self, only: Filter | None) -> Filter:
         if only and only.material_class not in (None, *self.classes):

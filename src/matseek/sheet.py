@@ -12,9 +12,11 @@ from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 from matseek.errors import MatseekError
 from matseek.index.results import Match
 from matseek.photos.region import Region
+from matseek.selection.parts import place_of
 from matseek.verdict import GOOD_CONFIDENCE, confidence_text, has_good_match
 
 MAX_PHOTOS = 100
+MAX_PHOTOS_IN_PARTS = 8
 MAX_MATCHES = 10  # drawn for each photo
 
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -22,6 +24,11 @@ _SIGNATURE = "matseek sheet"
 _COLUMNS = 5
 _SMALLEST_TYPE = 12
 _MARGIN, _REGION, _SPHERE, _CELL_WIDTH, _CELL_HEIGHT = 16, 196, 128, 176, 232
+_OVERVIEW = (_REGION + _COLUMNS * _CELL_WIDTH) // 2  # two of them are as wide as a full card
+_PART_COLOURS = (
+    *("#4fa3ff", "#ff9f40", "#52d273", "#ff6bb5", "#ffe14d", "#a98bff"),
+    *("#3fe0e0", "#ff5c5c", "#b8e356", "#f0f0f0", "#c98f6b", "#7fa8a0"),
+)
 _PAGE, _CARD, _WELL = (24, 25, 28), (44, 46, 51), (32, 33, 37)
 _TEXT, _FAINT, _GOOD, _WEAK = (238, 238, 240), (165, 168, 176), (104, 200, 140), (236, 180, 84)
 # Pillow's own font has little beyond ASCII. These come with macOS, Windows and Linux.
@@ -31,11 +38,15 @@ _WIDE_FONTS = ("Arial Unicode.ttf", "msyh.ttc", "NotoSansCJK-Regular.ttc", "Deja
 class Sheet:
     """A sheet to be saved at `path`, which is checked at once. It replaces no file but an earlier sheet."""
 
-    def __init__(self, path: Path, *, photos: Sequence[str], mask: str | None = None) -> None:
+    def __init__(
+        self, path: Path, *, photos: Sequence[str], mask: str | None = None, in_parts: bool = False
+    ) -> None:
         if path.suffix.lower() not in _FORMATS:
             raise MatseekError(f"The sheet's name must end in .png or .jpg: {path}")
-        if len(photos) > MAX_PHOTOS:
-            raise MatseekError(f"A sheet holds at most {MAX_PHOTOS} photos, not {len(photos)}.")
+        if len(photos) > (limit := MAX_PHOTOS_IN_PARTS if in_parts else MAX_PHOTOS):
+            raise MatseekError(
+                f"A sheet holds at most {limit} photos{' in parts' * in_parts}, not {len(photos)}."
+            )
         if not path.parent.is_dir():
             raise MatseekError(f"Cannot write the sheet {path}: there is no folder {path.parent}.")
         if path.exists():
@@ -48,23 +59,52 @@ class Sheet:
         self._cards: list[Image.Image] = []
 
     def add(
-        self, title: str, region: Region, matches: Sequence[Match], thumbnail: Callable[[str], Image.Image]
+        self,
+        title: str,
+        subject: Region | Image.Image | None,
+        matches: Sequence[Match],
+        thumbnail: Callable[[str], Image.Image],
+        *,
+        part: int | None = None,
     ) -> None:
+        """A card for one search. `part` is the subject's number in the overview above it."""
         matches = matches[:MAX_MATCHES]
         left = _REGION + 2 * _MARGIN
         rows = max(1, -(-len(matches) // _COLUMNS))
         size = (left + min(len(matches), _COLUMNS) * _CELL_WIDTH + _MARGIN, rows * _CELL_HEIGHT + 2 * _MARGIN)
-        card = Image.new("RGB", size, _PAGE)
-        ImageDraw.Draw(card).rounded_rectangle((0, 0, card.width - 1, card.height - 1), 12, _CARD)
-        card.paste(_region_picture(region), (_MARGIN, _MARGIN))
+        card = _blank_card(size)
         centre = _MARGIN + _REGION // 2
-        _write(card, title, (centre, _MARGIN + _REGION + 13), 14, _TEXT, _REGION)
+        if subject is not None:
+            card.paste(_subject_picture(subject), (_MARGIN, _MARGIN))
+        if part:
+            frame = (_MARGIN - 3, _MARGIN - 3, _MARGIN + _REGION + 2, _MARGIN + _REGION + 2)
+            ImageDraw.Draw(card).rectangle(frame, outline=_part_colour(part), width=3)
+            _draw_number(card, (_MARGIN + 14, _MARGIN + 14), part)
+        _write(
+            card, title, (centre, centre if subject is None else _MARGIN + _REGION + 15), 14, _TEXT, _REGION
+        )
         if not has_good_match(matches):
             _write(card, "no good match", (centre, _MARGIN + _REGION + 31), 13, _WEAK, _REGION)
         for place, match in enumerate(matches):
             row, column = divmod(place, _COLUMNS)
             corner = (left + column * _CELL_WIDTH, _MARGIN + row * _CELL_HEIGHT)
             _draw_match(card, corner, match, thumbnail(match.name))
+        self._cards.append(card)
+
+    def add_overview(self, title: str, photo: Image.Image, masks: Sequence[np.ndarray]) -> None:
+        """A photo, and beside it its parts in the colours of the cards that follow."""
+        plain = ImageOps.contain(photo, (_OVERVIEW, _OVERVIEW), Image.Resampling.LANCZOS)
+        tinted = plain.convert("L").convert("RGB")
+        for part, mask in enumerate(masks, 1):
+            opacity = Image.fromarray(mask * np.uint8(150)).resize(plain.size, Image.Resampling.BILINEAR)
+            tinted.paste(_part_colour(part), mask=opacity)
+        card = _blank_card((2 * _OVERVIEW + 3 * _MARGIN, plain.height + 3 * _MARGIN))
+        card.paste(plain, (_MARGIN + _OVERVIEW - plain.width, _MARGIN))
+        card.paste(tinted, (2 * _MARGIN + _OVERVIEW, _MARGIN))
+        for part, mask in enumerate(masks, 1):
+            x, y = place_of(mask, plain.size).point
+            _draw_number(card, (2 * _MARGIN + _OVERVIEW + x, _MARGIN + y), part)
+        _write(card, title, (card.width // 2, card.height - _MARGIN), 14, _TEXT, card.width - 2 * _MARGIN)
         self._cards.append(card)
 
     def save(self) -> None:
@@ -93,10 +133,28 @@ def _is_replaceable(path: Path) -> bool:
     return not start or _SIGNATURE.encode() in start
 
 
-def _region_picture(region: Region) -> Image.Image:
-    """The region on a dark square, with what the mask leaves out faded."""
-    opacity = np.where(region.mask, np.uint8(255), np.uint8(24))
-    picture = Image.fromarray(np.dstack([region.pixels, opacity]))
+def _blank_card(size: tuple[int, int]) -> Image.Image:
+    card = Image.new("RGB", size, _PAGE)
+    ImageDraw.Draw(card).rounded_rectangle((0, 0, card.width - 1, card.height - 1), 12, _CARD)
+    return card
+
+
+def _part_colour(part: int) -> str:
+    return _PART_COLOURS[(part - 1) % len(_PART_COLOURS)]
+
+
+def _draw_number(card: Image.Image, centre: tuple[int, int], part: int) -> None:
+    ImageDraw.Draw(card).circle(centre, 12, _part_colour(part), _PAGE, 2)
+    _write(card, str(part), centre, 14, _PAGE, 24)
+
+
+def _subject_picture(subject: Region | Image.Image) -> Image.Image:
+    """A region or an RGBA picture on a dark square, with what a mask leaves out faded."""
+    if isinstance(subject, Region):
+        subject = Image.fromarray(
+            np.dstack([subject.pixels, np.where(subject.mask, np.uint8(255), np.uint8(24))])
+        )
+    picture = subject
     scale = _REGION / max(picture.size)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     picture = picture.resize(size, Image.Resampling.LANCZOS)

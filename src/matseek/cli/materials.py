@@ -7,14 +7,19 @@ from typing import Annotated, Any
 import typer
 
 from matseek.cli.options import (
+    ClassOption,
     JsonOption,
     LibraryOption,
+    MinResolutionOption,
     ModelOption,
     MountOption,
+    SourceOption,
     open_library,
+    parse_filter,
     print_notices,
 )
 from matseek.cli.output import print_json, print_line, print_table
+from matseek.index.filtering import EVERYTHING
 from matseek.index.results import MaterialInfo
 
 NameArgument = Annotated[
@@ -30,6 +35,9 @@ class Convention(StrEnum):
 
 def list_materials(
     catalogue: Annotated[bool, typer.Option("--catalogue", help="Include the built-in catalogue.")] = False,
+    material_class: ClassOption = None,
+    source: SourceOption = None,
+    min_resolution: MinResolutionOption = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
     mount: MountOption = None,
@@ -37,8 +45,9 @@ def list_materials(
 ) -> None:
     """List a library's materials, offline ones included."""
     opened = open_library(library, model=model, mounts=mount)
-    materials = opened.materials(catalogue=catalogue)
-    print_notices(opened, empty=not materials)
+    only = parse_filter(material_class, source, min_resolution)
+    materials = opened.materials(catalogue=catalogue or only.source is not None, only=only)
+    print_notices(opened, empty=not materials and only == EVERYTHING)
     if as_json:
         for material in materials:
             print_json(_record(material))

@@ -1,5 +1,6 @@
 """The options that several commands share, and the library that they name."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from matseek.cli.output import print_warnings
 from matseek.errors import MatseekError
+from matseek.index.filtering import Filter
 
 if TYPE_CHECKING:
     from matseek.library import Library
@@ -30,6 +32,16 @@ MountOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+ClassOption = Annotated[
+    str | None, typer.Option("--class", metavar="CLASS", help="Only this class, such as wood or fabric.")
+]
+SourceOption = Annotated[
+    str | None,
+    typer.Option("--source", metavar="SOURCE", help="Only library (yours), ambientcg or polyhaven."),
+]
+MinResolutionOption = Annotated[
+    str | None, typer.Option("--min-resolution", metavar="SIZE", help="Only this large or more: 2k, or 2048.")
+]
 
 
 def open_library(
@@ -38,6 +50,17 @@ def open_library(
     from matseek.library import Library
 
     return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())))
+
+
+def parse_filter(material_class: str | None, source: str | None, min_resolution: str | None) -> Filter:
+    pixels = None
+    if min_resolution is not None:
+        if not (size := re.fullmatch(r"(\d{1,6}) ?(k|px|)", min_resolution.strip().lower())):
+            raise MatseekError(
+                f"--min-resolution takes pixels or K, such as 2048 or 2k, not {min_resolution}."
+            )
+        pixels = int(size[1]) * (1024 if size[2] == "k" else 1)
+    return Filter(material_class, source, pixels)
 
 
 def print_notices(library: "Library", *, empty: bool) -> None:

@@ -1,27 +1,68 @@
 """`matseek search`."""
 
 import sys
+from collections.abc import Callable
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
-from matseek.cli.output import print_error, print_json, print_line, print_table, print_warnings
+from matseek.cli.options import (
+    ClassOption,
+    JsonOption,
+    LibraryOption,
+    MinResolutionOption,
+    ModelOption,
+    MountOption,
+    SourceOption,
+    open_library,
+    parse_filter,
+)
+from matseek.cli.output import print_error, print_json, print_warnings
 from matseek.cli.progress import ProgressBars
+from matseek.cli.search_output import Answers
+from matseek.cli.search_regions import Regions, parse_box, parse_points
 from matseek.errors import MatseekError
-from matseek.index.results import Match
-from matseek.verdict import confidence_text, has_good_match
+
+if TYPE_CHECKING:
+    from matseek.index.results import Match
+    from matseek.photos.region import Region
+
+
+class SelectorName(StrEnum):
+    MATERIAL = "material"
+    SAM = "sam"
 
 
 def search(
-    photos: Annotated[list[str], typer.Argument(metavar="PHOTO", help="One or more photos.")],
+    photos: Annotated[list[str] | None, typer.Argument(metavar="PHOTO", help="One or more photos.")] = None,
+    point: Annotated[
+        list[str] | None,
+        typer.Option(metavar="X,Y", help="Select all of the material at this pixel. May be repeated."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="X,Y", help="Take the material at this pixel out of that. May be repeated."),
+    ] = None,
+    selector: Annotated[
+        SelectorName, typer.Option(case_sensitive=False, help="What --point selects; sam takes the object.")
+    ] = SelectorName.MATERIAL,
+    parts: Annotated[bool, typer.Option("--parts", help="Split the photo into its materials.")] = False,
     mask: Annotated[
         str | None, typer.Option(metavar="FILE", help="A picture that is white, or opaque, on the surface.")
     ] = None,
     box: Annotated[
         str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="A rectangle, in pixels of the upright photo.")
     ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Search by words, without a photo.")
+    ] = None,
+    like: Annotated[str | None, typer.Option(metavar="NAME", help="Find a material's neighbours.")] = None,
+    material_class: ClassOption = None,
+    source: SourceOption = None,
+    min_resolution: MinResolutionOption = None,
     k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many matches to give.")] = 5,
     as_json: JsonOption = False,
     sheet: Annotated[
@@ -31,104 +72,79 @@ def search(
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Rank materials by their likeness to a surface in a photo.
+    """Rank materials by their likeness to a surface in a photo, to words, or to another material.
 
-    Without --mask or --box, the whole photo is the surface.
+    Without --point, --parts, --mask or --box, the whole photo is the surface.
     """
-    from matseek.photos.query import read_region
-
-    if mask is not None and box is not None:
-        raise MatseekError("Give --mask or --box, not both.")
-    edges = None if box is None else _parse_box(box)
-    described: dict[str, Any] = {"kind": "whole"}
-    if mask is not None:
-        described = {"kind": "mask", "mask": mask}
-    elif edges:
-        described = {"kind": "box", "box": edges}
+    subject = _only_one({"a photo": photos or None, "--text": text, "--like": like})
+    way = _only_one({"--point": point or None, "--parts": parts or None, "--mask": mask, "--box": box})
+    if not subject:
+        raise MatseekError("Give a photo, --text WORDS or --like NAME.")
+    if way and not photos:
+        raise MatseekError(f"{way} needs a photo; it does not go with {subject}.")
+    if not point and (exclude or selector is SelectorName.SAM):
+        raise MatseekError(f"{'--exclude' if exclude else '--selector'} needs a --point on the surface.")
+    regions = Regions(
+        mask,
+        parse_box(box),
+        parse_points("--point", point),
+        parse_points("--exclude", exclude),
+        selector,
+        parts,
+    )
+    only = parse_filter(material_class, source, min_resolution)
     drawing = None
     if sheet:
         from matseek.sheet import Sheet
 
-        drawing = Sheet(sheet, photos=photos, mask=mask)
+        drawing = Sheet(sheet, photos=photos or (), mask=mask, in_parts=parts)
 
-    answered = 0
     materials = open_library(library, model=model, mounts=mount)
+    materials.check_search(k=k, only=only)
+    answers = Answers(materials, as_json, drawing)
+    failures = 0
+    if text is not None:
+        answers.add(f'"{text}"', {"text": text}, materials.search_text(text, k=k, only=only), None)
+        print_warnings(materials.text_notices())
+    elif like is not None:
+        matches, name = materials.search_like(like, k=k, only=only), materials.info(like).name
+        answers.add(f"Like {name}", {"like": name}, matches, materials.thumbnail(name))
+    elif photos:
+        failures = _search_photos(photos, regions, partial(materials.search_region, k=k, only=only), answers)
+    if drawing and answers.count:
+        drawing.save()
+    if failures:
+        raise typer.Exit(1)
+
+
+def _only_one(choices: dict[str, Any]) -> str | None:
+    given = [name for name, value in choices.items() if value is not None]
+    if len(given) > 1:
+        raise MatseekError(f"Give {given[0]} or {given[1]}, not both.")
+    return given[0] if given else None
+
+
+def _search_photos(
+    photos: list[str], regions: Regions, rank: "Callable[[Region], list[Match]]", answers: Answers
+) -> int:
+    """Answer for every photo that can be read, and count the others."""
+    failures = 0
+    regions.prepare(answers.library)
     with ProgressBars() as progress:
         for done, photo in enumerate(photos):
             if done and not sys.stdout.isatty():  # on a terminal, the results themselves show progress
                 progress("Searching", done, len(photos))
             try:
-                region = read_region(photo, mask=mask, box=edges)
+                found, split = regions.of(answers.library, photo)
             except MatseekError as error:
                 progress.clear()
                 print_error(str(error) if photo in str(error) else f"{photo}: {error}")
-                if as_json:
+                if answers.as_json:
                     print_json({"photo": photo, "error": str(error)})
+                failures += 1
                 continue
-            matches = materials.search_region(region, k=k)
-            if not answered:
-                print_warnings(materials.notices())
-            if as_json:
-                print_json(_record(photo, described, matches))
-            else:
-                _print_matches(photo, matches, gap=answered > 0)
-            if drawing:
-                drawing.add(Path(photo).name, region, matches, materials.thumbnail)
-            answered += 1
-    if drawing and answered:
-        drawing.save()
-    if answered < len(photos):
-        raise typer.Exit(1)
-
-
-def _parse_box(text: str) -> list[int]:
-    try:
-        left, top, right, bottom = (round(float(edge)) for edge in text.split(","))
-    except (ValueError, OverflowError):
-        raise MatseekError(
-            f"--box takes four numbers, X0,Y0,X1,Y1, such as 40,30,360,280, not {text}."
-        ) from None
-    return [left, top, right, bottom]
-
-
-def _record(photo: str, region: dict[str, Any], matches: list[Match]) -> dict[str, Any]:
-    return {
-        "photo": photo,
-        "region": region,
-        "good_match": has_good_match(matches),
-        "matches": [
-            {
-                "name": match.name,
-                "score": match.score,
-                "confidence": match.confidence,
-                "class": match.material_class,
-                "source": match.source,
-                "link": match.link,
-                "folder": match.folder,
-                "offline": match.offline,
-            }
-            for match in matches
-        ],
-    }
-
-
-def _print_matches(photo: str, matches: list[Match], *, gap: bool) -> None:
-    if gap:
-        print_line()
-    print_line(photo, bold=True)
-    if not has_good_match(matches):
-        print_line("There is no good match. These are the nearest:", fg="yellow")
-    rows = [
-        (
-            str(rank),
-            match.name,
-            f"{match.score:.3f}",
-            confidence_text(match),
-            match.material_class,
-            ("(offline) " if match.offline else "") + str(match.folder or match.link or match.source),
-        )
-        for rank, match in enumerate(matches, 1)
-    ]
-    print_table(
-        ("#", "Name", "Score", "Confidence", "Class", "Where"), rows, right=("#", "Score", "Confidence")
-    )
+            if split and answers.sheet:
+                answers.sheet.add_overview(Path(photo).name, *split)
+            for region, described in found:
+                answers.add_region(photo, region, described, rank(region))
+    return failures

@@ -67,7 +67,8 @@ def insert_material(connection: sqlite3.Connection, name: str, stem: str, embedd
         [name, fold(name), fold(stem), embedding.override],
     ).lastrowid
     assert material is not None
-    connection.execute("INSERT INTO words (rowid, name) VALUES (?, ?)", [material, " ".join(words_in(name))])
+    words = dict.fromkeys(words_in(name) + words_in(name.lower()))  # WoodFloor may be typed woodfloor
+    connection.execute("INSERT INTO words (rowid, name) VALUES (?, ?)", [material, " ".join(words)])
     store_embedding(connection, material, embedding)
     return material
 

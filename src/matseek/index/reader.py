@@ -78,9 +78,11 @@ class Index:
             row = connection.execute(query, [names.fold(name), model]).fetchone()
         return np.frombuffer(row["vector"], VECTOR_TYPE).astype(np.float32) if row else None
 
-    def materials(self, model: str) -> list[MaterialInfo]:
+    def materials(self, model: str, only: Filter = EVERYTHING) -> list[MaterialInfo]:
+        condition, parameters = only.condition()
         with self.database.reading() as connection:
-            rows = connection.execute("SELECT * FROM materials ORDER BY folded_name").fetchall()
+            query = f"SELECT * FROM materials WHERE {condition} ORDER BY folded_name"
+            rows = connection.execute(query, parameters).fetchall()
             roots = self.root_map.place(connection)
         return [describe(row, roots, model) for row in rows]
 

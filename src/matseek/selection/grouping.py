@@ -3,6 +3,7 @@
 import numpy as np
 
 _SAME = 0.4  # the cosine at which two cells are as likely as not to show one material
+SAME, SHARPNESS = 0.5, 14
 _MAX_PARTS = 12
 _MIN_SHARE = 0.01
 

@@ -2,23 +2,33 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from matseek.index.results import Match
+from matseek.photos.orientation import Box
+
+
+class Place(NamedTuple):
+    share: float  # of the photo, 0 to 1
+    box: Box  # half-open, in pixels of the upright photo
+    point: tuple[int, int]  # a pixel of the upright photo that lies deep inside
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    mask: np.ndarray  # boolean, with the photo's aspect ratio
-    share: float  # of the photo, 0 to 1
-    box: tuple[int, int, int, int]  # half-open, in pixels of the upright photo
-    point: tuple[int, int]  # a pixel of the upright photo that lies deep inside
+    """A mask with the photo's aspect ratio, its `Place`, and what a search found for it."""
+
+    mask: np.ndarray
+    share: float
+    box: Box
+    point: tuple[int, int]
     matches: list[Match]
 
 
-def describe_part(mask: np.ndarray, size: tuple[int, int], matches: list[Match]) -> Part:
-    """`size` is the photo's."""
+def place_of(mask: np.ndarray, size: tuple[int, int]) -> Place:
+    """Where a mask lies on a photo of `size`."""
     across, down = size[0] / mask.shape[1], size[1] / mask.shape[0]
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     box = (
@@ -28,7 +38,7 @@ def describe_part(mask: np.ndarray, size: tuple[int, int], matches: list[Match])
         min(size[1], math.ceil((rows[-1] + 1) * down)),
     )
     x, y = innermost(mask)
-    return Part(mask, float(mask.mean()), box, (int((x + 0.5) * across), int((y + 0.5) * down)), matches)
+    return Place(float(mask.mean()), box, (int((x + 0.5) * across), int((y + 0.5) * down)))
 
 
 def innermost(mask: np.ndarray) -> tuple[int, int]:
@@ -41,3 +51,7 @@ def innermost(mask: np.ndarray) -> tuple[int, int]:
     left = np.argwhere(core) - 1
     row, column = left[len(left) // 2].tolist()
     return column, row
+
+
+def describe_part(mask: np.ndarray, size: tuple[int, int], matches: list[Match]) -> Part:
+    return Part(mask, *place_of(mask, size), matches)

@@ -5,53 +5,45 @@ import numpy as np
 from matseek.errors import MatseekError
 from matseek.index.names import words_in
 from matseek.index.ranking import Candidates
+from matseek.words.looks import Looks
 
 MAX_WORDS = 32
-_STOP_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "for",
-        "from",
-        "in",
-        "like",
-        "material",
-        "materials",
-        "of",
-        "on",
-        "or",
-        "pbr",
-        "some",
-        "texture",
-        "textures",
-        "the",
-        "with",
-    ]
+MAX_LETTERS = 1000
+STOP_WORDS = frozenset(
+    {"a", "an", "and", "for", "from", "in", "like", "of", "on", "or", "some", "the", "to", "with"}
+    | {"material", "materials", "pbr", "seamless", "texture", "textures"}
 )
-_IN_NAME, _IN_TAGS = 0.9, 0.8
-# What a word that a material lacks leaves of its score: those that have the other words still rank.
-_ABSENT = 0.01
+# How sure each kind of evidence can make it that a word fits.
+_IN_NAME, _IN_TAGS, _BEGINS_NAME, _BY_LOOK = 0.9, 0.8, 0.7, 0.9
+# What a word that does not fit leaves of a score: a material that the other words describe still ranks.
+_UNFIT = 1e-4
 
 
 class TextQuery:
     """A score is the geometric mean, over the words, of how likely each is to describe the material."""
 
-    def __init__(self, text: str) -> None:
-        words = list(dict.fromkeys(words_in(text[: 64 * MAX_WORDS])))
+    def __init__(self, text: str, looks: Looks | None) -> None:
+        if not isinstance(text, str):
+            raise MatseekError(f'Give the words as one string, such as "worn red brick", not {text!r}.')
+        if len(text) > MAX_LETTERS or len(words := list(dict.fromkeys(words_in(text)))) > MAX_WORDS:
+            raise MatseekError(f"A search takes at most {MAX_WORDS} words and {MAX_LETTERS} letters.")
         if not words:
             raise MatseekError('There is no word to search for. Try some such as "worn red brick".')
-        if len(words) > MAX_WORDS or len(text) > 64 * MAX_WORDS:
-            raise MatseekError(f"A search takes at most {MAX_WORDS} words.")
-        self._words = [word for word in words if word not in _STOP_WORDS] or words
+        self._words = [word for word in words if word not in STOP_WORDS] or words
+        self._looks = looks
 
     def __call__(self, candidates: Candidates) -> np.ndarray:
         chances = np.stack([self._chances(word, candidates) for word in self._words])
-        return np.where(
-            chances.any(axis=0), np.exp(np.log(np.maximum(chances, _ABSENT)).mean(axis=0)), -np.inf
-        )
+        scores = np.exp(np.log(chances + _UNFIT * (1 - chances)).mean(axis=0))
+        return np.where(chances.any(axis=0), scores, -np.inf)
 
     def _chances(self, word: str, candidates: Candidates) -> np.ndarray:
-        prefix = word == self._words[-1]
-        named, tagged = (candidates.mentioning(word, column, prefix=prefix) for column in ("name", "tags"))
-        return np.maximum(named * _IN_NAME, tagged * _IN_TAGS)
+        written = np.maximum(
+            _IN_NAME * candidates.mentioning(word, "name"), _IN_TAGS * candidates.mentioning(word, "tags")
+        )
+        seen = self._looks.chances(word, candidates.vectors) if self._looks else None
+        if seen is not None:
+            return 1 - (1 - written) * (1 - _BY_LOOK * np.maximum(seen, 1e-9))
+        if word == self._words[-1]:  # it may be half typed
+            return np.maximum(written, _BEGINS_NAME * candidates.mentioning(word, "name", prefix=True))
+        return written
