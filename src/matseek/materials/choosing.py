@@ -12,6 +12,7 @@ from matseek.materials.texture_set import MapSource, NormalConvention
 
 _ENOUGH_PIXELS = 1024
 _MOST_FILES_IN_A_NOTE = 8
+_BEST_FORMAT_FIRST = ("png", "tif", "tiff", "exr", "tga", "bmp", "jpg", "jpeg", "webp")
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Draft:
     key: str
     home: tuple[str, ...]
     maps: dict[str, MapSource] = field(default_factory=dict)
+    finer: dict[str, MapSource] = field(default_factory=dict)
     files: dict[str, File] = field(default_factory=dict)  # by role
     colors: list[File] = field(default_factory=list)  # its colour map in every resolution and format
     named_by_word: bool = True  # False when only the lack of a map word made an image its colour map
@@ -49,6 +51,10 @@ def choose_maps(look: Look, draft: Draft) -> None:
         best = min(images, key=lambda image: _preference(image, role, color)) if images[1:] else images[0]
         draft.maps[role] = _source(best, role, scheme)
         draft.files[role] = best.file
+        if images[1:] and (finest := _finest(images, best)) is not best:
+            draft.finer[role] = _source(finest, role, scheme)
+    if colors[1:] and (finest := _finest(colors, color)) is not color:
+        draft.finer["color"] = _source(finest, "color", scheme)
     gloss_only = "roughness" not in draft.maps or draft.maps["roughness"].inverted
     # Beside a roughness map, a specular map is the level of a non-metal's highlight, and shows no metal.
     draft.specular_workflow = color.workflow == "specular" or (
@@ -63,7 +69,7 @@ def choose_maps(look: Look, draft: Draft) -> None:
 def _preference(image: Image, role: str, color: Image) -> tuple[object, ...]:
     """Lower is better. Of several resolutions the smallest from 1K up is best: matching needs no more."""
     assert image.kind
-    pixels = image.name.resolution or _folder_resolution(image.file) or _ENOUGH_PIXELS
+    pixels = _pixels(image)
     format_rank = rules.IMAGE_SUFFIXES.index(image.file.suffix)
     return (
         image.workflow == "specular",
@@ -79,6 +85,22 @@ def _preference(image: Image, role: str, color: Image) -> tuple[object, ...]:
         -format_rank if role == "height" else format_rank,  # eight bits make terraces of a height map
         image.file.shown,
     )
+
+
+def _finest(images: list[Image], chosen: Image) -> Image:
+    """The chosen map in its largest resolution, and of those in the format that loses least."""
+
+    def identity(image: Image) -> tuple[object, ...]:
+        return image.kind, image.tail, image.workflow, image.name.tile, image.name.convention
+
+    return min(
+        (image for image in images if identity(image) == identity(chosen)),
+        key=lambda image: (-_pixels(image), _BEST_FORMAT_FIRST.index(image.file.suffix), image is not chosen),
+    )
+
+
+def _pixels(image: Image) -> int:
+    return image.name.resolution or _folder_resolution(image.file) or _ENOUGH_PIXELS
 
 
 def _folder_resolution(file: File) -> int | None:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from matseek import srgb
 from matseek.errors import MatseekError
-from matseek.materials import jpeg, memory
+from matseek.materials import jpeg, limits, memory
 from matseek.materials.archives import open_member
 from matseek.materials.file_names import as_text
 from matseek.materials.files import suffix_of
@@ -35,6 +35,9 @@ class Decoded:
     alpha: np.ndarray | None
     size: tuple[int, int]  # in the file
     profile: bytes | None
+    bits: int  # in the file: 8, 16, or 32 for floats
+    literal: bool  # the file holds these values as they are: as integers, upright and with no curve to add
+    common_format: str | None
 
 
 def decode(
@@ -44,25 +47,15 @@ def decode(
 
     With `cutout` as well, what lies under transparent pixels does not bleed into the rest.
     """
-    try:
-        # The reservation is entered last but left last, once the decoder has let go of its memory.
-        with (
-            ExitStack() as reservation,
-            _local_file(root, source) as path,
-            _open(path, max_side, light) as image,
-        ):
-            size = (image.size[0] / image.reduction, image.size[1] / image.reduction)
-            linear = light and _is_linear(image, source)
-            strip_bytes = _WORKING_BYTES * min(STRIP_PIXELS, round(size[0] * size[1]))
-            reservation.enter_context(memory.reserve(image.memory + strip_bytes))
-            strips = (_prepare(strip, linear, cutout) if light else strip for strip in image.strips())
-            block = block_side(image.size, max_side) // image.reduction
-            pixels = shrink(strips, size, block, shrunk_size(image.size, max_side))
-    except (OSError, ValueError, MemoryError) as error:
-        reason = (
-            "out of memory" if isinstance(error, MemoryError) else getattr(error, "strerror", None) or error
-        )
-        raise MatseekError(f"Cannot read {as_text(str(source.location(root)))}: {reason}.") from error
+    # The reservation is entered last but left last, once the decoder has let go of its memory.
+    with ExitStack() as reservation, _opened(root, source, max_side, light) as image:
+        size = (image.size[0] / image.reduction, image.size[1] / image.reduction)
+        linear = light and _is_linear(image, source)
+        strip_bytes = _WORKING_BYTES * min(STRIP_PIXELS, round(size[0] * size[1]))
+        reservation.enter_context(memory.reserve(image.memory + strip_bytes))
+        strips = (_prepare(strip, linear, cutout) if light else strip for strip in image.strips())
+        block = block_side(image.size, max_side) // image.reduction
+        pixels = shrink(strips, size, block, shrunk_size(image.size, max_side))
     if image.orientation != 1:
         planes = (Image.fromarray(np.ascontiguousarray(plane)) for plane in np.moveaxis(pixels, 2, 0))
         pixels = np.stack([np.asarray(turn_upright(plane, image.orientation)) for plane in planes], 2)
@@ -71,8 +64,42 @@ def decode(
         values = values / alpha[..., None]
         alpha = np.where(alpha < 2 * _LEAST_WEIGHT, np.float32(0), alpha)
     return Decoded(
-        values, alpha, upright_size(image.size, image.orientation), None if linear else image.profile
+        values,
+        alpha,
+        upright_size(image.size, image.orientation),
+        None if linear else image.profile,
+        image.bits,
+        literal=image.bits < 32 and image.orientation == 1 and not linear,
+        common_format=image.common_format,
     )
+
+
+def stored_pixels(root: Path, source: MapSource) -> np.ndarray:
+    """Every pixel of a file, unchanged: H x W x (grey or RGB, then any alpha)."""
+    with _opened(root, source, limits.MAX_SIDE, light=False) as image:
+        return np.concatenate(list(image.strips()))
+
+
+def stored_bytes(root: Path, source: MapSource) -> bytes:
+    with _explaining(root, source), _local_file(root, source) as path:
+        return path.read_bytes()
+
+
+@contextmanager
+def _opened(root: Path, source: MapSource, max_side: int, light: bool) -> Iterator[StoredImage]:
+    with _explaining(root, source), _local_file(root, source) as path, _open(path, max_side, light) as image:
+        yield image
+
+
+@contextmanager
+def _explaining(root: Path, source: MapSource) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, MemoryError) as error:
+        reason = (
+            "out of memory" if isinstance(error, MemoryError) else getattr(error, "strerror", None) or error
+        )
+        raise MatseekError(f"Cannot read {as_text(str(source.location(root)))}: {reason}.") from error
 
 
 def _is_linear(image: StoredImage, source: MapSource) -> bool:

@@ -42,6 +42,7 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
             reduction=round(width / drafted[1][2]) if drafted else 1,
             profile=None if cmyk else image.info.get("icc_profile"),
             orientation=read_orientation(image),
+            common_format=None if cmyk else "jpg",
         )
 
 

@@ -42,6 +42,8 @@ def open_other(path: Path, head: bytes, *, keep_floats: bool) -> Iterator[Stored
             linear=is_float or says_linear,
             profile=None if profile is None or is_float else bytes(profile),
             orientation=spec.get_int_attribute("Orientation", 1),
+            bits=32 if is_float else 8 if spec.format.size() == 1 else 16,
+            common_format="png" if file_format == "png" else None,
         )
     finally:
         file.close()

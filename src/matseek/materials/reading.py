@@ -43,7 +43,13 @@ def read_material(
     roles: Collection[str] = ROLES,
 ) -> Reading:
     """Read the colour map and those of `roles` that the set has, shrunk to at most `max_side` pixels."""
-    reader = _Reader(root, texture_set, max_side)
+    return read_maps(MapReader(root, texture_set, max_side), normal_convention, roles)
+
+
+def read_maps(
+    reader: "MapReader", normal_convention: NormalConvention | None, roles: Collection[str] = ROLES
+) -> Reading:
+    texture_set = reader.texture_set
     present = [role for role in roles if role in texture_set.maps]
     color = reader.light("color")
     maps = {role: reader.grey(role) for role in present if role in _GREY_ROLES}
@@ -76,7 +82,7 @@ def read_folder(folder: Path, max_side: int = 512) -> Material:
     return read_material(folder, sets[0], max_side=max_side).material
 
 
-class _Reader:
+class MapReader:
     """Decodes each file of one set once, and collects notes."""
 
     def __init__(self, root: Path, texture_set: TextureSet, max_side: int) -> None:
@@ -158,7 +164,7 @@ class _Reader:
         if named := self.maps["normal"].convention:
             return named, "named"
         if self.max_side < min(normals.MEASURING_SIDE, max(self.decoded("normal").size)):
-            finer = _Reader(self.root, self.texture_set, normals.MEASURING_SIDE)
+            finer = MapReader(self.root, self.texture_set, normals.MEASURING_SIDE)
             if (detailed := finer.normal()) is not None:
                 return finer.convention(detailed)
         measured = normals.convention_by_curl(normal)

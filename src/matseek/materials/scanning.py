@@ -133,4 +133,5 @@ def _finish(draft: Draft) -> TextureSet:
         specular_workflow=specular_workflow,
         usual_convention=draft.usual_convention,
         notes=tuple(dict.fromkeys(draft.notes)),
+        finer=draft.finer,
     )

@@ -19,6 +19,8 @@ class StoredImage:
     linear: bool = False  # by the format's habit or the file's word
     profile: bytes | None = None  # ICC
     orientation: int = 1  # as in EXIF
+    bits: int = 8  # 8 or 16 for integers; 32 for any floats
+    common_format: str | None = None  # "jpg" or "png", if the file is one that every program reads
 
 
 def check_size(width: int, height: int) -> None:

@@ -1,7 +1,7 @@
 """What a scan knows of one material: which file serves which role, and how."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -42,6 +42,7 @@ class TextureSet:
     specular_workflow: bool = False  # its colour map is diffuse, and metals show in its specular map
     usual_convention: NormalConvention = "opengl"  # its vendor's habit, for a normal map that gives no clue
     notes: tuple[str, ...] = ()  # choices made in grouping that a user may want to know of
+    finer: dict[str, MapSource] = field(default_factory=dict)  # by role: larger or deeper files than `maps`
 
     @property
     def folder(self) -> str:
@@ -53,6 +54,10 @@ class TextureSet:
         """The full path of each role's file."""
         return {role: source.location(root) for role, source in self.maps.items()}
 
+    def finest(self) -> Self:
+        """The same set through its largest and deepest files, which matching does not need."""
+        return replace(self, maps=self.maps | self.finer, finer={})
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
@@ -61,7 +66,10 @@ class TextureSet:
         fields = json.loads(text)
         size = fields["physical_size"]
         restored = {
-            "maps": {role: MapSource(**source) for role, source in fields["maps"].items()},
+            **{
+                key: {role: MapSource(**source) for role, source in fields.get(key, {}).items()}
+                for key in ("maps", "finer")
+            },
             "tags": tuple(fields["tags"]),
             "physical_size": tuple(size) if size else None,
             "notes": tuple(fields["notes"]),

@@ -1,0 +1,33 @@
+"""`matseek get`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from matseek.cli.options import JsonOption, LibraryOption, ModelOption, open_library
+from matseek.cli.output import print_json, print_line
+from matseek.cli.progress import ProgressBars
+
+
+def get(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Such as Bricks066 or red_brick_03.")],
+    resolution: Annotated[
+        str, typer.Option(metavar="2k", help="1k, 2k, 4k, 8k, or more where offered.")
+    ] = "2k",
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Download a material from ambientCG or Poly Haven into your library."""
+    from matseek.vendors import get_material
+
+    with ProgressBars() as progress:
+        got = get_material(open_library(library, model=model), name, resolution=resolution, progress=progress)
+    if as_json:
+        print_json(asdict(got))
+        return
+    print_line(
+        f"{'Added' if got.fetched else 'Already had'} {got.name} at {got.resolution}: {got.folder}", bold=True
+    )
+    print_line(f"From {got.source}, under {got.license}: {got.link}")

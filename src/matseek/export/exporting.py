@@ -1,0 +1,135 @@
+"""One material of a library, as a self-contained folder in one format."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matseek.errors import MatseekError
+from matseek.export import presets
+from matseek.export.gltf import plane_document
+from matseek.export.materialx import materialx_files
+from matseek.export.options import Size, SizeLike, parse_size
+from matseek.export.saving import save_files
+from matseek.export.subject import RELIEF, Subject, licence_files, load_subject
+from matseek.export.usd import usd_files
+from matseek.index.pool import Progress, silent
+from matseek.index.roots import absolute
+
+if TYPE_CHECKING:
+    from matseek.library import Library
+
+FORMATS = ("mtlx", "gltf", "glb", "usd", "unreal", "unity", "maps")
+
+_IMAGES = {
+    "mtlx": presets.materialx,
+    "usd": presets.separate,
+    "unreal": presets.unreal,
+    "unity": presets.unity,
+    "maps": presets.separate,
+}
+_DOCUMENTS = {"mtlx": materialx_files, "usd": usd_files}
+
+
+@dataclass(frozen=True)
+class Export:
+    """What was written."""
+
+    name: str
+    format: str
+    path: Path  # the file to open; for a set of textures, the JSON file that describes them
+    files: tuple[Path, ...]
+    maps: dict[str, Path]  # role to image; empty for glTF, whose document names them
+    size: Size  # of one tile, in metres
+    tiling: Size  # how often it repeats over the surface
+    relief: float  # metres from black to white in the height map
+    credit: dict[str, str]  # any of source, link, license and authors
+    notes: tuple[str, ...]  # sentences that the user should read
+
+
+def export_material(
+    library: "Library",
+    name: str,
+    *,
+    format: str,
+    out: str | os.PathLike[str],
+    resolution: str | None = None,
+    surface: SizeLike | None = None,
+    size: SizeLike | None = None,
+    tint: str | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Export:
+    """Write a material into the folder `out`, downloading it first if it is the catalogue's.
+
+    Args:
+        resolution: The most to write, such as "1k", and what to download. Else the largest at hand, or 2k.
+        surface: The metres, a width or a width and height, that UVs from 0 to 1 cover. Else one tile.
+        size: The metres that one tile covers, in place of what the material's files say.
+        tint: A colour to multiply by, such as "#c08040".
+        overwrite: Replace files of the same name and another content, which is otherwise an error.
+    """
+    format, progress = str(format).lower(), progress or silent
+    if format not in FORMATS:
+        raise MatseekError(f"The format must be one of {', '.join(FORMATS)}, not {format}.")
+    if not os.fspath(out):
+        raise MatseekError("The folder to export to has an empty name.")
+    folder, covered = absolute(out), None if surface is None else parse_size(surface, "surface")
+    if folder.exists() and not folder.is_dir():
+        raise MatseekError(f"{folder} is a file: name a folder to export to.")
+    subject = load_subject(library, name, resolution=resolution, size=size, tint=tint, progress=progress)
+    if folder.exists() and folder.samefile(subject.folder):
+        raise MatseekError(f"{folder} holds the material's own files: name another folder to export to.")
+
+    covered = covered or subject.size
+    files, images = _contents(subject, format, covered, progress)
+    save_files(folder, files, overwrite=overwrite)
+    paths = tuple(folder / file for file in files)
+    return Export(
+        subject.name,
+        format,
+        paths[0],
+        paths,
+        {role: folder / file for role, file in images.items()},
+        subject.size,
+        (covered[0] / subject.size[0], covered[1] / subject.size[1]),
+        RELIEF * subject.size[0],
+        subject.credit,
+        subject.notes,
+    )
+
+
+def _contents(
+    subject: Subject, format: str, surface: Size, progress: Progress
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Each file's content, the main one first, and each role's file."""
+    files: dict[str, bytes] = {}
+    images: dict[str, str] = {}
+    if format == "glb":
+        files[f"{subject.stem}.glb"] = plane_document(subject, surface, progress).as_glb()
+    elif format == "gltf":
+        files = plane_document(subject, surface, progress).as_files(subject.stem)
+    else:
+        recipes = _IMAGES[format](subject.maps.roles)
+        for word, picture in subject.pictures(recipes, progress).items():
+            file = f"{'T_' if format == 'unreal' else ''}{subject.stem}_{word}.{picture.suffix}"
+            files[file] = picture.data
+            images |= {role: file for role in recipes[word].roles if role in subject.maps.roles}
+        if format in _DOCUMENTS:
+            files = _DOCUMENTS[format](subject, images, surface) | files
+        else:
+            files = {f"{subject.stem}.json": _side_car(subject, surface)} | files
+    licences = {f"{subject.stem}_{name}": text for name, text in licence_files(subject.folder).items()}
+    return files | licences, images
+
+
+def _side_car(subject: Subject, surface: Size) -> bytes:
+    """What images cannot say. Indexing reads its `dimensions`, which are millimetres, as Poly Haven's are."""
+    record = {
+        "id": subject.name,
+        **subject.credit,
+        "dimensions": [round(1000 * side, 3) for side in subject.size],
+        "tiling": [whole / tile for whole, tile in zip(surface, subject.size, strict=True)],
+    }
+    return json.dumps(record, indent=2).encode() + b"\n"

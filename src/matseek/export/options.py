@@ -1,0 +1,38 @@
+"""Sizes and tints, as users type them."""
+
+import math
+import re
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+from PIL import ImageColor
+
+from matseek import srgb
+from matseek.errors import MatseekError
+
+Size = tuple[float, float]
+SizeLike = float | str | Sequence[float]
+
+
+def parse_size(size: SizeLike, what: str, aspect: float = 1.0) -> Size:
+    """Width and height in metres. A width alone is given the height `aspect` times itself."""
+    try:
+        parts = (
+            re.split("[xX]", size) if isinstance(size, str) else [size] if isinstance(size, Real) else size
+        )
+        sides = [float(part) for part in parts]  # type: ignore[union-attr]
+    except (TypeError, ValueError):
+        sides = []
+    if len(sides) not in (1, 2) or not all(math.isfinite(side) and 1e-6 <= side <= 1e6 for side in sides):
+        raise MatseekError(f"The {what} is a width in metres, or WIDTHxHEIGHT such as 4x2.5, not {size}.")
+    return sides[0], sides[1] if sides[1:] else round(sides[0] * aspect, 9)
+
+
+def parse_tint(tint: str) -> np.ndarray:
+    """Linear RGB. The # is optional, since a shell takes it for a comment."""
+    try:
+        color = ImageColor.getrgb(f"#{tint}" if re.fullmatch("[0-9A-Fa-f]{6}", tint) else tint)
+    except (ValueError, TypeError):
+        raise MatseekError(f"The tint is a colour such as c08040 or tan, not {tint}.") from None
+    return srgb.to_linear(np.array(color[:3]).clip(0, 255) / 255)

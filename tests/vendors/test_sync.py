@@ -1,0 +1,91 @@
+import pytest
+from cli.commands import run
+from library.textures import best, write_other_model
+
+from matseek import Library, MatseekError, catalogue
+from matseek.index.database import Database
+
+
+@pytest.fixture
+def shipped(service, new_user):
+    """A built-in catalogue that has Poly Haven's moss."""
+    service.add_polyhaven("moss", "green")
+    Library().sync(vendors=["polyhaven"])
+    catalogue.current_catalogue(new_user).replace(catalogue.CATALOGUE_FILE)
+    service.requests.clear()
+    return catalogue.CATALOGUE_FILE
+
+
+def listed():
+    return [info.name for info in Library().materials(catalogue=True)]
+
+
+def test_new_materials_become_searchable_from_small_samples_and_export_downloads(service, shipped, tmp_path):
+    service.page_size = 2
+    service.add_ambientcg("Leather001", "red")
+    service.add_ambientcg("Leather002", "black")
+    service.add_ambientcg("Leather003", "yellow", previews=False)
+    service.add_polyhaven("denim", "blue")
+    before, library = shipped.read_bytes(), Library()
+    report = library.sync()
+    assert (report.added, report.known) == (["Leather001", "Leather002", "Leather003", "denim"], 1)
+    assert [path for path, _ in service.asked("/get")] == ["/get/Leather003_1K-JPG.zip"]
+    assert {path[10:] for path, _ in service.asked("/dl")} == {
+        "Diffuse_1k.jpg",
+        "nor_gl_1k.jpg",
+        "Rough_1k.jpg",
+    }
+    assert shipped.read_bytes() == before and library.materials() == []
+
+    match = best(library, "red")
+    assert (match.name, match.source, match.link) == (
+        "Leather001",
+        "ambientCG",
+        "https://ambientcg.com/a/Leather001",
+    )
+    assert best(Library(), "green").name == "moss"
+    assert library.export(match.name, format="glb", out=tmp_path / "out").size == (2, 1)
+    assert best(library, "red").source == "library"
+
+    service.requests.clear()
+    outcome = run("sync")
+    assert "0 materials added, 5 known" in outcome.out and "Poly Haven" in outcome.out
+    assert not service.asked("/dl") + service.asked("/media")
+
+
+def test_a_failure_spares_the_rest_and_is_made_up_for(service, shipped):
+    service.add_polyhaven("a_slate", "black")
+    service.add_polyhaven("denim", "blue")
+    service.faults["/dl/a_slate_Rough_1k.jpg"] = [(404, {})]
+    service.faults["/ambientcg/full_json"] = [(200, {})]
+    outcome = run("sync")
+    assert outcome.status == 1 and "a_slate" in outcome.err and "other than JSON" in outcome.err
+    assert listed() == ["denim", "moss"]
+    assert run("sync", "--json").records[0]["added"] == ["a_slate"]
+
+
+def test_a_service_that_is_down_is_left_alone(service, shipped):
+    for number in range(6):
+        service.polyhaven[f"new{number}"] = {"type": 1}
+        service.faults[f"/polyhaven/files/new{number}"] = [(503, {})] * 4
+    assert list(Library().sync(vendors=["polyhaven"]).failed) == ["new0", "new1", "new2"]
+
+
+def test_after_an_upgrade_the_new_catalogue_is_searched(service, shipped, new_user):
+    service.add_polyhaven("denim", "blue")
+    Library().sync()
+    with Database(shipped).writing() as connection:
+        connection.execute("UPDATE materials SET name = 'MOSS'")
+    assert listed() == ["MOSS"]
+    assert Library().sync().added == ["denim"]
+    assert listed() == ["denim", "MOSS"]
+    assert len(list(new_user.glob("catalogue/*.sqlite"))) == 1
+
+
+def test_refusals_come_before_any_request(service, shipped, tmp_path):
+    with pytest.raises(MatseekError, match="Only the default library"):
+        Library(tmp_path / "studio").sync()
+    with pytest.raises(MatseekError, match="another model"):
+        Library(model=write_other_model(tmp_path / "model")).sync()
+    assert "not megascans" in run("sync", "megascans").err
+    assert not service.requests
