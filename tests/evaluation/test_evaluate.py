@@ -6,6 +6,7 @@ from cli.commands import run, texture, write_set
 from PIL import Image
 
 from matseek.evaluation.bench import Entry, Query, QuerySet
+from matseek.evaluation.intervals import bootstrap
 from matseek.evaluation.scoring import Answer, score_set
 
 
@@ -84,3 +85,30 @@ def test_top_five_stops_at_five_and_doubt_is_counted(tmp_path):
     answers = [Answer(entries, confident) for confident in (True, True, True, False)]
     score = score_set(QuerySet("set", queries, []), answers, set(entries), entries)
     assert (score.top1, score.top5, score.flagged) == (25, 50, 25)
+
+
+def test_a_gallery_narrows_the_materials_and_their_queries(bench):
+    def figures(gallery):
+        (record,) = evaluate(bench, "--set", "named", "--gallery", gallery, "--json").records
+        return record["queries"], record["materials"], record["top1"]
+
+    assert figures("train") == (3, 2, 66.67)
+    assert figures("unseen") == (1, 1, 100)
+    assert figures("train:1")[1:] == (1, 100)
+    assert "has the split typo" in evaluate(bench, "--gallery", "typo").err
+    assert "such as unseen:200" in evaluate(bench, "--gallery", "train:0").err
+
+
+def test_overlap_is_of_the_first_three_labels_with_the_right_one(tmp_path):
+    labels = [("wood", "bark"), ("wood", "planks"), ("stone", "rock"), ("metal", "foil")]
+    entries = [Entry(category, tmp_path, kind, category=category) for kind, category in labels]
+    queries = [Query(tmp_path, None, "planks", "wood"), Query(tmp_path, None, "foil", "metal")]
+    score = score_set(QuerySet("set", queries, []), [Answer(entries)] * 2, set(entries), entries)
+    assert (score.outcomes["class_iou"], score.outcomes["category_iou"]) == ([1 / 2, 0], [1 / 3, 0])
+
+
+def test_an_interval_is_binomial_and_repeats_of_one_surface_do_not_narrow_it():
+    outcomes, groups = [0, 1] * 200, list(map(str, range(400)))
+    assert bootstrap(outcomes, groups) == pytest.approx((50 - 4.9, 50 + 4.9), abs=0.6)
+    assert bootstrap(outcomes * 5, groups * 5) == bootstrap(outcomes, groups)
+    assert bootstrap([None], ["a"]) is None

@@ -48,9 +48,9 @@ def test_a_view_agrees_with_cycles_and_a_flipped_normal_map_does_not():
 
     def error(material):
         ours = render(pack_texture(material), shape, studio_light()).radiance
-        return np.abs(srgb.from_linear(ours) - srgb.from_linear(reference[..., :3]))[shape.mask].mean()
+        return np.abs(srgb.from_linear(ours) - srgb.from_linear(reference.radiance))[shape.mask].mean()
 
-    assert (shape.mask == (reference[..., 3] > 0.5)).mean() > 0.99
+    assert (shape.mask == reference.mask).mean() > 0.99
     # What remains is Cycles' noise at 16 samples, and the shadows that we do not cast.
     assert error(scene.material) < 0.035
     assert error(replace(scene.material, normal=scene.material.normal * [1, -1, 1])) > 0.045

@@ -1,21 +1,21 @@
 """One scene through our renderer and through Cycles."""
 
-import json
-import tempfile
-from dataclasses import astuple, dataclass
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-import OpenImageIO
 import trimesh
 
 from matseek import srgb
-from matseek.benchmarks.timing import PEERS, Comparison, time_call, time_process
+from matseek.benchmarks.timing import Comparison, time_call
+from matseek.datasets.cycles import CyclesBackend
+from matseek.datasets.shots import Shot, View
 from matseek.materials.material import Material
 from matseek.rendering.geometry import GBuffer, unit
-from matseek.rendering.meshes import Camera, box_projection, trace_mesh
-from matseek.rendering.render import render
+from matseek.rendering.meshes import Camera, trace_mesh
+from matseek.rendering.render import Placement, Render, render
 from matseek.rendering.studio import studio_light
 from matseek.rendering.texture import pack_texture
 from matseek.training.noise import smooth_noise
@@ -44,24 +44,17 @@ def sample_scene(views: int) -> Scene:
     return Scene(trimesh.creation.torus(0.32, 0.18, 96, 48), material, cameras)
 
 
-def cycles_views(scene: Scene, blender_python: Path) -> tuple[list[np.ndarray], list[float]]:
-    """Each view's linear RGBA under the studio light at 16 samples, and its seconds."""
-    corner_uvs, _ = box_projection(scene.mesh.triangles, scene.mesh.face_normals[:, None])
-    with tempfile.TemporaryDirectory() as scratch:
-        np.savez(
-            Path(scratch, "scene.npz"),
-            vertices=scene.mesh.vertices,
-            faces=scene.mesh.faces,
-            corner_uvs=corner_uvs,
-            panorama=studio_light().panoramas[0],
-            cameras=[astuple(camera) for camera in scene.cameras],
-            side=VIEW_SIDE,
-            **{role: values for role, values in vars(scene.material).items() if values is not None},
-        )
-        time_process([blender_python, PEERS / "cycles_views.py", scratch])
-        seconds = json.loads(Path(scratch, "seconds.json").read_bytes())
-        files = [Path(scratch, f"{number}.exr") for number in range(len(seconds))]
-        return [OpenImageIO.ImageBuf(str(file)).get_pixels(OpenImageIO.FLOAT) for file in files], seconds
+def cycles_views(scene: Scene, blender_python: Path) -> tuple[list[Render], list[float]]:
+    """Each view under the studio light at 16 samples, and its seconds.
+
+    In the peer's favour, it has no backdrop to shade and keeps its scene between views.
+    """
+    texture = pack_texture(scene.material)
+    views = [View(scene.mesh, camera, VIEW_SIDE) for camera in scene.cameras]
+    with closing(CyclesBackend(blender_python, samples=16)) as cycles:
+        return [
+            cycles.render(Shot(view, texture, studio_light(), Placement(), 0)) for view in views
+        ], cycles.seconds
 
 
 def training_view(blender_python: Path) -> list[Comparison]:

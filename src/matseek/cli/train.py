@@ -1,51 +1,96 @@
 """`matseek train`."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from matseek.cli.dataset import (
+    BlenderOption,
+    DeviceOption,
+    LabelsOption,
+    LightsOption,
+    MaterialsOption,
+    MeshesOption,
+    SettingsOption,
+    folder_option,
+    report,
+)
 from matseek.cli.output import print_line, print_table
 from matseek.cli.progress import ProgressBars
+from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 
 
-def _folder(description: str) -> Any:
-    return typer.Option(metavar="DIR", exists=True, file_okay=False, help=description)
+class Preset(StrEnum):
+    MATSEEK = "matseek"
+    MARI = "mari"
 
 
 def train(
-    materials: Annotated[Path, _folder("Texture sets.")],
-    meshes: Annotated[Path, _folder("glTF or OBJ models.")],
-    lights: Annotated[Path, _folder("HDR or EXR panoramas.")],
-    photos: Annotated[Path, _folder("Photos of surfaces, in a folder for each class.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the model.")],
-    labels: Annotated[
+    materials: MaterialsOption,
+    meshes: MeshesOption,
+    lights: LightsOption,
+    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write the model.")],
+    photos: Annotated[
         Path | None,
-        typer.Option(metavar="CSV", help="The materials' id, split and class. Only `train` ones are used."),
+        folder_option(
+            "Photos of surfaces, in a folder for each class. Optional for mari, which needs no classes."
+        ),
     ] = None,
-    settings: Annotated[
-        Path | None, typer.Option(metavar="TOML", help="Settings to use in place of the defaults.")
-    ] = None,
+    preset: Annotated[Preset, typer.Option(help="Our recipe, or the MaRI paper's.")] = Preset.MATSEEK,
+    labels: LabelsOption = None,
+    settings: SettingsOption = None,
     work: Annotated[
         Path, typer.Option(metavar="DIR", help="Holds features and checkpoints, from which a run resumes.")
     ] = Path("runs"),
-    device: Annotated[
-        str | None, typer.Option(metavar="cpu|cuda", help="By default, CUDA when present.")
-    ] = None,
+    blender_python: BlenderOption = None,
+    device: DeviceOption = None,
 ) -> None:
     """Train a model. The same command carries on after an interruption."""
-    with needs_extra("train"):
-        from matseek.training import run
-        from matseek.training.settings import Settings, read_settings
-        from matseek.training.sources import find_sources
+    if preset == Preset.MARI:
+        with needs_extra("paper"):
+            from matseek.datasets.sources import find_photos, find_synthetic_sources
+            from matseek.paper import preset as mari
+            from matseek.paper.settings import read_settings as read_recipe
+            from matseek.paper.training import Trainer
+            from matseek.training.run import choose_device
 
-    resolved = read_settings(settings) if settings else Settings()
-    device = run.choose_device(device)
-    sources = find_sources(materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels)
-    print_line(f"Training on {device}: {len(sources.materials):,} materials, {len(sources.photos):,} photos.")
-    with ProgressBars() as progress:
-        result = run.train(sources, resolved, work=work, out=out, device=device, progress=progress)
-    rows = [(name, "-" if value is None else f"{value:,}") for name, value in vars(result).items()]
+        recipe = read_recipe(settings)
+        found = find_synthetic_sources(materials, meshes, lights, labels)
+        inputs = mari.Inputs(found, find_photos(photos) if photos else None, blender_python)
+        with ProgressBars() as progress:
+            trained, datasets = mari.train_preset(
+                inputs, recipe, Trainer(work, choose_device(device), progress), out
+            )
+        for dataset in datasets:
+            report(dataset)
+        rows = [
+            (
+                f"Mean reciprocal rank, {kind} pairs",
+                "-" if fit.reciprocal_rank is None else f"{fit.reciprocal_rank:.3f}",
+            )
+            for kind, fit in trained.fits.items()
+        ]
+    else:
+        if photos is None:
+            raise MatseekError("The matseek preset needs --photos.")
+        with needs_extra("train"):
+            from matseek.training import run
+            from matseek.training.settings import Settings, read_settings
+            from matseek.training.sources import find_sources
+
+        resolved = read_settings(settings) if settings else Settings()
+        device = run.choose_device(device)
+        sources = find_sources(
+            materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels
+        )
+        print_line(
+            f"Training on {device}: {len(sources.materials):,} materials, {len(sources.photos):,} photos."
+        )
+        with ProgressBars() as progress:
+            result = run.train(sources, resolved, work=work, out=out, device=device, progress=progress)
+        rows = [(name, "-" if value is None else f"{value:,}") for name, value in vars(result).items()]
     print_table(("Validation", "Value"), rows, right=("Value",))
     print_line(f"Wrote the model to {out}. Use it with --model.")

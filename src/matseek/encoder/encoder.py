@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,12 @@ class Encoder:
         return self._loaded()([region], "region")
 
     def embed_material(self, material: Material) -> np.ndarray:
+        from matseek.encoder.towers import sphere_view
         from matseek.rendering.studio import index_views
 
-        return self._loaded()(index_views(material), "material")
+        return self._loaded()(
+            [sphere_view(material)] if self._model.towers else index_views(material), "material"
+        )
 
     def confidence(self, scores: np.ndarray) -> np.ndarray:
         """From 0 to 1, rising with the score; below 0.5 means no good match."""
@@ -58,8 +62,21 @@ class Encoder:
 
     def _loaded(self) -> Callable[[list[Region], str], np.ndarray]:
         with self._loading:
-            self._embed = self._embed or self._open()
+            self._embed = self._embed or (self._open_towers() if self._model.towers else self._open())
             return self._embed
+
+    def _open_towers(self) -> Callable[[list[Region], str], np.ndarray]:
+        from matseek.encoder.towers import Tower
+
+        # A search needs only one of the two, and indexing the other.
+        opened = cache(lambda side: Tower(self._model.towers[side], self._threads))
+
+        def embed(views: list[Region], output: str) -> np.ndarray:
+            with self._loading:
+                tower = opened(output)
+            return tower(*views)
+
+        return embed
 
     def _open(self) -> Callable[[list[Region], str], np.ndarray]:
         from matseek.encoder.features import Int8Trunk, describe

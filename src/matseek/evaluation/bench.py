@@ -15,6 +15,8 @@ class Entry:
     id: str
     folder: Path
     material_class: str | None
+    split: str | None = None
+    category: str | None = None  # its vendor's, which is finer than its class
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,19 @@ class Bench:
     sets: list[QuerySet]
 
 
-def read_bench(folder: Path, names: Sequence[str] | None = None) -> Bench:
-    """The benchmark with the named sets, or with all."""
+def read_bench(folder: Path, names: Sequence[str] | None = None, *, categories: Path | None = None) -> Bench:
+    """The benchmark with the named sets, or with all. `categories` is a CSV file with `id` and `category`."""
     folder = folder.resolve()
+    rows = _read_rows(categories, ("id", "category")) if categories else []
+    category_of = {row["id"]: row["category"].strip().lower() for row in rows}
     entries = [
-        Entry(row["id"], folder.parent / row["folder"], row.get("class") or None)
+        Entry(
+            row["id"],
+            folder.parent / row["folder"],
+            row.get("class") or None,
+            (row.get("split") or "").strip().lower() or None,
+            category_of.get(row["id"]),
+        )
         for row in _read_rows(folder / "materials.csv", ("id", "folder"))
     ]
     present = sorted(path.parent.name for path in folder.glob("*/queries.csv"))

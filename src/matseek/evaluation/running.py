@@ -9,6 +9,7 @@ from pathlib import Path
 
 from matseek.errors import MatseekError
 from matseek.evaluation.bench import Bench, Entry, QuerySet
+from matseek.evaluation.galleries import Gallery, narrow
 from matseek.evaluation.scoring import TOP, Answer, Score, score_set
 from matseek.folders import cache_folder
 from matseek.library import Library
@@ -22,24 +23,26 @@ def run_bench(
     *,
     work: Path | None = None,
     model: Path | None = None,
+    gallery: Gallery | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
+    narrowed = [narrow(bench.entries, query_set, gallery) for query_set in bench.sets]
     roots = _roots(bench.entries)
     work = work or cache_folder() / "evaluation"
     index = work / hashlib.sha256(b"\0".join(map(os.fsencode, roots))).hexdigest()[:16]
     shared = Library(index, model=model)
     shared.add(*roots, prune=True, progress=progress)
-    for query_set in bench.sets:
+    for entries, query_set in narrowed:
         if not query_set.own_entries:
-            yield _run_set(shared, query_set, bench.entries, progress)
+            yield _run_set(shared, query_set, entries, progress)
             continue
         # A copy, so that no other set meets this one's materials, however the run ends.
         with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as copy:
             shutil.copytree(index, copy, dirs_exist_ok=True)
             extended = Library(copy, model=model)
             extended.add(*_roots(query_set.own_entries), progress=progress)
-            yield _run_set(extended, query_set, bench.entries + query_set.own_entries, progress)
+            yield _run_set(extended, query_set, entries + query_set.own_entries, progress)
 
 
 def _roots(entries: list[Entry]) -> list[Path]:
@@ -51,13 +54,16 @@ def _run_set(library: Library, query_set: QuerySet, listed: list[Entry], progres
     ranked = {entry for entry in entry_of.values() if entry}
     if not ranked:
         raise MatseekError("None of the folders in materials.csv gave a material.")
-    # Deep enough to hold the first five, once materials that the benchmark does not list are set aside.
-    depth = TOP + sum(entry is None for entry in entry_of.values())
+    # The first is nearly always deep enough to hold five materials of the gallery, and the second always.
+    deepest = TOP + sum(entry is None for entry in entry_of.values())
+    depths = (min(deepest, 8 * TOP * len(entry_of) // len(ranked)), deepest)
     answers = []
     for done, query in enumerate(query_set.queries, 1):
-        matches = [
-            match for match in library.search(query.image, mask=query.mask, k=depth) if entry_of[match.name]
-        ]
+        for depth in depths:
+            found = library.search(query.image, mask=query.mask, k=depth)
+            matches = [match for match in found if entry_of[match.name]]
+            if len(matches) >= TOP or depth == deepest:
+                break
         ranking = [entry for match in matches if (entry := entry_of[match.name])]
         answers.append(Answer(ranking, has_good_match(matches)))
         if progress:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matseek.evaluation.bench import Entry, QuerySet
+from matseek.evaluation.intervals import bootstrap
 
 TOP = 5
+_IOU_TOP = 3
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Answer:
     """What the search said to one query."""
 
     ranking: Sequence[Entry]
-    confident: bool
+    confident: bool | None = None  # None from a method that has no such notion
 
 
 @dataclass(frozen=True)
@@ -28,31 +30,62 @@ class Score:
     top5: float | None
     same_class: float | None  # the first match is of the right class
     flagged: float | None  # reported as having no good match
+    class_iou: float | None  # the paper's T3IoU; see `overlap`
+    category_iou: float | None
     missing: list[Path]  # listed folders that gave no material
+    outcomes: dict[str, list[float | None]]  # of each query, from 0 to 1, under each share's name
+    groups: list[str]  # equal for queries of one material
+
+    def interval(self, metric: str) -> tuple[float, float] | None:
+        return bootstrap(self.outcomes[metric], self.groups)
+
+    def lead(self, other: "Score", metric: str) -> tuple[float, float] | None:
+        """The interval of this share less that of another method on the same queries."""
+        pairs = zip(self.outcomes[metric], other.outcomes[metric], strict=True)
+        return bootstrap([None if a is None or b is None else a - b for a, b in pairs], self.groups)
+
+    def text(self, metric: str, *, interval: bool = False) -> str:
+        if (share := getattr(self, metric)) is None:
+            return "-"
+        bounds = self.interval(metric) if interval else None
+        return f"{share:.1f} ({bounds[0]:.0f}-{bounds[1]:.0f})" if bounds else f"{share:.1f}"
 
 
 def score_set(
     query_set: QuerySet, answers: Sequence[Answer], ranked: set[Entry], listed: Sequence[Entry]
 ) -> Score:
-    pairs = list(zip(query_set.queries, answers, strict=True))
-    named = [
-        (query.material, [entry.id for entry in answer.ranking]) for query, answer in pairs if query.material
-    ]
     classes = {entry.material_class for entry in listed} - {None}
-    classed = [(query, answer) for query, answer in pairs if query.material_class in classes]
+    category_of = {entry.id: entry.category for entry in listed}
+    metrics = ("top1", "top5", "same_class", "flagged", "class_iou", "category_iou")
+    outcomes: dict[str, list[float | None]] = {metric: [] for metric in metrics}
+    for query, answer in zip(query_set.queries, answers, strict=True):
+        ids, first = [entry.id for entry in answer.ranking], answer.ranking[:_IOU_TOP]
+        found: dict[str, float] = {} if answer.confident is None else {"flagged": not answer.confident}
+        if query.material:
+            found |= {"top1": query.material in ids[:1], "top5": query.material in ids[:TOP]}
+        if query.material_class in classes:
+            found["same_class"] = first[0].material_class == query.material_class
+            found["class_iou"] = overlap([entry.material_class for entry in first], query.material_class)
+        if category := category_of.get(query.material or ""):
+            found["category_iou"] = overlap([entry.category for entry in first], category)
+        for metric in metrics:
+            outcomes[metric].append(float(found[metric]) if metric in found else None)
     return Score(
         name=query_set.name,
-        queries=len(pairs),
+        queries=len(answers),
         materials=len(ranked),
-        top1=_share([right in ids[:1] for right, ids in named]),
-        top5=_share([right in ids[:TOP] for right, ids in named]),
-        same_class=_share(
-            [answer.ranking[0].material_class == query.material_class for query, answer in classed]
-        ),
-        flagged=_share([not answer.confident for answer in answers]),
+        **{metric: _share(outcomes[metric]) for metric in metrics},
         missing=[entry.folder for entry in listed if entry not in ranked],
+        outcomes=outcomes,
+        groups=[query.material or f"#{place}" for place, query in enumerate(query_set.queries)],
     )
 
 
-def _share(outcomes: Sequence[bool]) -> float | None:
-    return round(100 * sum(outcomes) / len(outcomes), 2) if outcomes else None
+def overlap(found: Sequence[str | None], right: str | None) -> float:
+    """Intersection over union of the set of labels found and the set that holds the right one."""
+    return len(set(found) & {right}) / len({*found, right})
+
+
+def _share(outcomes: Sequence[float | None]) -> float | None:
+    known = [outcome for outcome in outcomes if outcome is not None]
+    return round(100 * sum(known) / len(known), 2) if known else None

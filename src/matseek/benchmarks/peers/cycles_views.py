@@ -1,12 +1,5 @@
-"""Render the scene in a folder with Cycles, in a Python that has bpy: cycles_views.py FOLDER.
+"""Put a textured mesh and a panorama into a Blender scene, in a Python that has bpy."""
 
-It writes each view as linear radiance, and the seconds that each took.
-"""
-
-import json
-import sys
-import time
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -49,37 +42,3 @@ def add_light(scene: Any, panorama: np.ndarray) -> None:
     node = tree.nodes.new("ShaderNodeTexEnvironment")
     node.image = float_image(panorama)
     tree.links.new(node.outputs["Color"], tree.nodes["Background"].inputs["Color"])
-
-
-def render_views(folder: Path) -> None:
-    data = np.load(folder / "scene.npz")
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    scene = bpy.context.scene
-    add_object(data)
-    add_light(scene, data["panorama"])
-    scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
-    scene.render.resolution_x = scene.render.resolution_y = int(data["side"])
-    # Both are in the peer's favour: no backdrop to shade, and the scene is kept between views.
-    scene.render.film_transparent = scene.render.use_persistent_data = True
-    scene.render.image_settings.file_format = "OPEN_EXR"
-
-    seconds = []
-    for number, (azimuth, elevation, distance, field_of_view) in enumerate(data["cameras"]):
-        level = distance * np.cos(elevation)
-        scene.camera.location = (
-            level * np.sin(azimuth),
-            -level * np.cos(azimuth),
-            distance * np.sin(elevation),
-        )
-        scene.camera.rotation_euler = np.pi / 2 - elevation, 0, azimuth
-        scene.camera.data.angle = field_of_view
-        start = time.perf_counter()
-        bpy.ops.render.render()
-        seconds.append(time.perf_counter() - start)
-        bpy.data.images["Render Result"].save_render(str(folder / f"{number}.exr"))
-    (folder / "seconds.json").write_text(json.dumps(seconds))
-
-
-if __name__ == "__main__":
-    render_views(Path(sys.argv[1]))

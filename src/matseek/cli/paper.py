@@ -1,0 +1,64 @@
+"""`matseek paper`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from matseek.cli.dataset import (
+    BlenderOption,
+    DeviceOption,
+    LightsOption,
+    MaterialsOption,
+    MeshesOption,
+    SettingsOption,
+    folder_option,
+)
+from matseek.cli.evaluate import CategoriesOption
+from matseek.cli.options import ModelOption
+from matseek.cli.output import print_line
+from matseek.cli.progress import ProgressBars
+from matseek.extras import needs_extra
+
+
+def paper(
+    bench: Annotated[Path, typer.Argument(metavar="BENCH_DIR", help="The folder that holds materials.csv.")],
+    materials: MaterialsOption,
+    meshes: MeshesOption,
+    lights: LightsOption,
+    photos: Annotated[Path, folder_option("Photos to make real pairs from.")],
+    work: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="Holds data, checkpoints, tables and plots.")
+    ],
+    categories: CategoriesOption = None,
+    settings: SettingsOption = None,
+    model: ModelOption = None,
+    index: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The --work folder of `matseek evaluate`, to reuse its index."),
+    ] = None,
+    blender_python: BlenderOption = None,
+    device: DeviceOption = None,
+) -> None:
+    """Run the MaRI paper's method, baselines and ablations. A rerun carries on after an interruption."""
+    with needs_extra("paper"):
+        from matseek.datasets.sources import find_photos, find_synthetic_sources
+        from matseek.encoder import Encoder
+        from matseek.evaluation.bench import read_bench
+        from matseek.paper.preset import Inputs
+        from matseek.paper.settings import read_settings
+        from matseek.paper.study import run_study
+        from matseek.paper.tables import markdown
+        from matseek.paper.training import Trainer
+        from matseek.training.run import choose_device
+
+    resolved, read = read_settings(settings), read_bench(bench, categories=categories)
+    Encoder(model)  # it is scored last, and a wrong folder should not wait until then
+    sources = find_synthetic_sources(materials, meshes, lights, bench / "materials.csv")
+    inputs = Inputs(sources, find_photos(photos), blender_python)
+    with ProgressBars() as progress:
+        trainer = Trainer(work, choose_device(device), progress)
+        results = run_study(read, inputs, resolved, trainer, model=model, index=index)
+    for line in markdown(results).splitlines():
+        print_line(line)
+    print_line(f"Wrote results.md, results.json and plots to {work}.", err=True)

@@ -1,0 +1,59 @@
+"""Everything that decides a data set's content, besides its sources."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
+
+from matseek.errors import MatseekError
+
+Share = Annotated[float, Field(ge=0, le=1)]
+PAPER_PROMPTS = ("wood", "metal", "plastic", "leather", "fabric", "stone", "ceramic", "rubber")
+
+
+class Checked(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def but(self, **changes: object) -> Self:
+        """A copy with the changes that are not None."""
+        try:
+            given = {name: value for name, value in changes.items() if value is not None}
+            return self.model_validate(self.model_dump() | given)
+        except ValidationError as error:
+            raise refusal(error) from error
+
+
+class SyntheticSettings(Checked):
+    seed: NonNegativeInt = 0
+    backend: Literal["fast", "cycles"] = "fast"
+    views: Annotated[int, Field(ge=1, le=64)] = 8  # of each material in a pass, and of each shape
+    passes: PositiveInt = 1
+    side: Annotated[int, Field(ge=32, le=1024)] = 256
+    samples: PositiveInt = 128  # of Cycles
+    plain_share: Share = 0.5  # walls, floors, boxes, cylinders and cloth, in place of meshes
+
+
+class RealSettings(Checked):
+    seed: NonNegativeInt = 0
+    photos: PositiveInt | None = None  # a random few, in place of all
+    prompts: Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)] = PAPER_PROMPTS
+    masks: Literal["proposals", "grounded"] = "proposals"
+    spheres: Literal["swatch", "zest"] = "swatch"
+    proposals: PositiveInt = 4  # the most regions of a photo that SigLIP looks at
+    sam_side: Annotated[int, Field(ge=128, le=1024, multiple_of=32)] = 512
+    diffusion_steps: Annotated[int, Field(ge=2)] = 30
+
+    # Names on the Hugging Face hub, or folders.
+    sam: str = "facebook/sam2.1-hiera-tiny"
+    siglip: str = "google/siglip-base-patch16-224"
+    detector: str = "IDEA-Research/grounding-dino-tiny"
+    diffusion: str = "stabilityai/stable-diffusion-xl-base-1.0"
+    controlnet: str = "diffusers/controlnet-depth-sdxl-1.0"
+    adapter: str = "h94/IP-Adapter"
+
+
+def refusal(error: ValidationError) -> MatseekError:
+    first = error.errors()[0]
+    name = ".".join(map(str, first["loc"]))
+    if first["type"] == "extra_forbidden":
+        return MatseekError(f"There is no setting {name}.")
+    return MatseekError(f"The setting {name} cannot be {first['input']!r}. {first['msg']}.")

@@ -1,0 +1,59 @@
+"""Find what a data set is made from, by the rules of the product's training."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from matseek.datasets.folder import digest
+from matseek.errors import MatseekError
+from matseek.materials.scanning import scan
+from matseek.training.sources import SourceMaterial, _files, _label, _training_classes
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Files that are named by their place under a root, so that the root may move."""
+
+    root: Path
+    files: tuple[Path, ...]
+
+    def name(self, file: Path) -> str:
+        return file.relative_to(self.root).as_posix().encode(errors="replace").decode()
+
+    def digest(self) -> str:
+        return digest([(self.name(file), file.stat().st_size) for file in self.files])
+
+
+@dataclass(frozen=True)
+class SyntheticSources:
+    material_root: Path
+    materials: tuple[SourceMaterial, ...]
+    meshes: Folder
+    lights: Folder
+
+    def digest(self) -> str:
+        materials = [
+            (each.texture_set.key, each.texture_set.signature, each.label) for each in self.materials
+        ]
+        return digest([materials, self.meshes.digest(), self.lights.digest()])
+
+
+def find_synthetic_sources(
+    materials: Path, meshes: Path, lights: Path, labels: Path | None = None
+) -> SyntheticSources:
+    """With `labels`, only the materials that it marks `train` are used."""
+    sets = sorted(scan(materials).sets, key=lambda texture_set: (texture_set.name, texture_set.key))
+    classes = _training_classes(labels) if labels else {texture_set.name: "" for texture_set in sets}
+    chosen = tuple(SourceMaterial(each, _label(classes[each.name])) for each in sets if each.name in classes)
+    if not chosen:
+        raise MatseekError(f"There is no material to render in {materials}.")
+    return SyntheticSources(
+        materials,
+        chosen,
+        Folder(meshes, _files(meshes, "mesh", ".glb", ".gltf", ".obj")),
+        Folder(lights, _files(lights, "light", ".hdr", ".exr")),
+    )
+
+
+def find_photos(photos: Path) -> Folder:
+    suffixes = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff")
+    return Folder(photos, _files(photos, "photo", *suffixes))

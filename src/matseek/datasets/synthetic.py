@@ -1,0 +1,129 @@
+"""Synthetic pairs: meshes x materials x lights, from points of the upper hemisphere."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from matseek.datasets.cycles import CyclesBackend
+from matseek.datasets.folder import Dataset, build, check_apart
+from matseek.datasets.pairs import Pair, Picture, Shard
+from matseek.datasets.scenery import Scenery
+from matseek.datasets.settings import SyntheticSettings
+from matseek.datasets.shots import Backend, FastBackend
+from matseek.datasets.sources import SyntheticSources
+from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
+from matseek.encoder.towers import sphere_view
+from matseek.errors import MatseekError
+from matseek.index.pool import Progress, silent
+from matseek.materials.material import Material
+from matseek.materials.reading import read_material
+from matseek.materials.texture_set import TextureSet
+from matseek.rendering.render import Render
+from matseek.rendering.texture import pack_texture
+from matseek.training.camera import develop
+from matseek.training.sources import CLASSES, UNLABELLED, SourceMaterial
+
+_MATERIALS_PER_SHARD = 128
+_BACKDROP = np.float32(0.18)
+
+
+def build_synthetic(
+    sources: SyntheticSources,
+    settings: SyntheticSettings,
+    out: Path,
+    *,
+    blender_python: Path | None = None,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """Write the shards that `out` lacks. Cycles spreads each view over the cores, so it gets one worker."""
+    check_apart(out, [sources.material_root, sources.meshes.root, sources.lights.root])
+    description = {"kind": "synthetic", "settings": settings.model_dump(), "sources": sources.digest()}
+    workers = workers or (1 if settings.backend == "cycles" else os.cpu_count() or 1)
+    make = partial(make_shard, sources, settings, blender_python)
+    return build(
+        out,
+        description,
+        make,
+        settings.passes * _shards_per_pass(sources),
+        workers=workers,
+        progress=progress,
+    )
+
+
+def make_shard(
+    sources: SyntheticSources, settings: SyntheticSettings, blender_python: Path | None, number: int
+) -> Shard:
+    stride = _shards_per_pass(sources)
+    order = np.random.default_rng([settings.seed, number // stride, 1]).permutation(len(sources.materials))
+    with threadpool_limits(1), closing(_open_backend(settings, blender_python)) as backend:
+        scenery = Scenery(sources, settings, number)
+        shard = Shard(skipped=scenery.skipped)
+        for place in order[number % stride :: stride].tolist():
+            source = sources.materials[place]
+            try:
+                sphere = sphere_picture(sources.material_root, source.texture_set)
+                # The camera comes closer than the sphere's, so it gets sharper maps.
+                material = _read(sources.material_root, source.texture_set, 2 * settings.side)
+            except MatseekError as error:
+                shard.skipped[source.texture_set.name] = str(error)
+                continue
+            pairs = list(_pairs(source, material, sphere, scenery, backend, settings, (number, place)))
+            shard.pairs += pairs
+            if not pairs:
+                shard.skipped[source.texture_set.name] = "Its opacity map leaves nothing of any view."
+    return shard
+
+
+def sphere_picture(root: Path, texture_set: TextureSet) -> Picture:
+    """The sphere that `matseek index` would embed."""
+    return Picture.of_region(sphere_view(_read(root, texture_set, MATERIAL_SIDE)))
+
+
+def _pairs(
+    source: SourceMaterial,
+    material: Material,
+    sphere: Picture,
+    scenery: Scenery,
+    backend: Backend,
+    settings: SyntheticSettings,
+    address: tuple[int, int],
+) -> Iterator[Pair]:
+    material_class = None if source.label == UNLABELLED else CLASSES[source.label]
+    for view, (shot, record) in enumerate(scenery.shots(pack_texture(material))):
+        rendered = backend.render(shot)
+        if rendered.mask.any():
+            seed = [settings.seed, *address, view]
+            record |= {"backend": settings.backend, "develop_seed": seed}
+            identity = "{:05d}-{:06d}-{:02d}".format(*address, view)
+            name = source.texture_set.name
+            yield Pair(
+                identity, name, source.family, material_class, _photograph(rendered, seed), sphere, record
+            )
+
+
+def _photograph(rendered: Render, seed: list[int]) -> Picture:
+    random = np.random.default_rng(seed)
+    radiance = np.where(rendered.mask[..., None], rendered.radiance, _BACKDROP)
+    return Picture.of(develop(random, radiance, rendered.mask, film=random.random() < 0.6), rendered.mask)
+
+
+def _read(root: Path, texture_set: TextureSet, side: int) -> Material:
+    return read_material(root, texture_set, max_side=side, roles=MATERIAL_ROLES).material
+
+
+def _shards_per_pass(sources: SyntheticSources) -> int:
+    return -(-len(sources.materials) // _MATERIALS_PER_SHARD)
+
+
+def _open_backend(settings: SyntheticSettings, blender_python: Path | None) -> Backend:
+    if settings.backend == "fast":
+        return FastBackend()
+    if blender_python is None:
+        raise MatseekError("Cycles needs a Python that has bpy: name it with --blender-python.")
+    return CyclesBackend(blender_python, settings.samples)
