@@ -43,7 +43,7 @@ def archive(members):
 
 
 class Service(ThreadingHTTPServer):
-    """`faults[path]` lists what goes wrong with the next requests: "cut", "whole", or a status and headers."""
+    """`faults[path]` lists what befalls the next requests: "cut", "whole", or a status and headers."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

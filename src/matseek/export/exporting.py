@@ -109,7 +109,7 @@ def _contents(
     if format == "glb":
         files[f"{subject.stem}.glb"] = plane_document(subject, surface, progress).as_glb()
     elif format == "gltf":
-        files = plane_document(subject, surface, progress).as_files(subject.stem)
+        files = plane_document(subject, surface, progress).as_files(f"{subject.stem}.gltf")
     else:
         recipes = _IMAGES[format](subject.maps.roles)
         for word, picture in subject.pictures(recipes, progress).items():

@@ -9,11 +9,12 @@ import numpy as np
 
 from matseek.errors import MatseekError
 from matseek.export.pictures import Picture
+from matseek.export.saving import safe_stem
 
 Json = dict[str, Any]
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 VERTICES, INDICES = 34962, 34963
 MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
 
@@ -64,16 +65,22 @@ class Document:
     def add_texture(self, stem: str, picture: Picture) -> int:
         """With no sampler, which means repeating and the viewer's best filter."""
         image = self.add("images", {"name": stem, "mimeType": MEDIA_TYPES[picture.suffix]})
-        self.pictures[image] = f"{stem}.{picture.suffix}", picture.data
+        self.keep_picture(image, f"{stem}.{picture.suffix}", picture.data)
         return self.add("textures", {"source": image})
 
-    def as_files(self, stem: str) -> dict[str, bytes]:
+    def keep_picture(self, image: int, name: str, data: bytes) -> None:
+        while any(name.lower() == taken.lower() for taken, _ in self.pictures.values()):
+            name = f"{image}_{name}"
+        self.pictures[image] = name, data
+
+    def as_files(self, name: str) -> dict[str, bytes]:
         """The `.gltf` file first, then those that lie beside it. This finishes the document."""
-        for image, (name, _) in self.pictures.items():
-            self.tree["images"][image]["uri"] = quote(name)
-        self._declare_buffer(uri=quote(f"{stem}.bin"))
+        for image, (file, _) in self.pictures.items():
+            self.tree["images"][image]["uri"] = quote(file)
+        binary = f"{safe_stem(name.rpartition('.')[0])}.bin"
+        self._declare_buffer(uri=quote(binary))
         text = json.dumps(self.tree, indent=2).encode() + b"\n"
-        return {f"{stem}.gltf": text, f"{stem}.bin": bytes(self.binary), **dict(self.pictures.values())}
+        return {name: text, binary: bytes(self.binary), **dict(self.pictures.values())}
 
     def as_glb(self) -> bytes:
         """This finishes the document."""

@@ -13,6 +13,7 @@ from matseek.errors import MatseekError
 from matseek.export.maps import Maps, Recipe
 from matseek.export.options import Size, SizeLike, parse_size, parse_tint
 from matseek.export.pictures import Picture
+from matseek.export.saving import safe_stem
 from matseek.index.database import INDEX_FILE, Database
 from matseek.index.names import find
 from matseek.index.pool import Progress, map_in_order
@@ -29,7 +30,6 @@ ASSUMED_WIDTH = 1.0  # metres
 RELIEF = 0.01  # from black to white in a height map, as a share of the width: no vendor states it
 
 _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|copyright)[^.]*(\.(txt|md))?", re.I)
-_LONGEST_STEM = 50  # letters, of up to four bytes each
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,7 @@ class Subject:
 
     @property
     def stem(self) -> str:
-        """The name as the start of a file's name on any system."""
-        stem = re.sub(r"[^\w-]+", "_", self.name)[:_LONGEST_STEM].strip("_-") or "material"
-        return f"{stem}_" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem, re.I) else stem
+        return safe_stem(self.name)
 
     @property
     def identifier(self) -> str:
@@ -72,10 +70,14 @@ def load_subject(
     resolution: str | None = None,
     size: SizeLike | None = None,
     tint: str | None = None,
+    usual_pixels: int | None = None,
     progress: Progress,
 ) -> Subject:
-    """Read a material of the library, after downloading it if it is the catalogue's."""
-    pixels = None if resolution is None else 1024 * parse_resolution(resolution)
+    """Read a material of the library, after downloading it if it is the catalogue's.
+
+    `usual_pixels` limits its maps when no resolution is asked for.
+    """
+    pixels = usual_pixels if resolution is None else 1024 * parse_resolution(resolution)
     linear_tint = None if tint is None else parse_tint(tint)
     if size is not None:
         parse_size(size, "size")  # refused before any download

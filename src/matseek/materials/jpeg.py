@@ -1,11 +1,12 @@
 """JPEG through Pillow, which can decode it at a half, a quarter or an eighth of its size."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import JpegImagePlugin
+from PIL import Image, JpegImagePlugin
 
 from matseek.materials.shrinking import STRIP_PIXELS, block_side
 from matseek.materials.stored_image import StoredImage, check_size
@@ -15,16 +16,12 @@ SIGNATURE = b"\xff\xd8\xff"
 _END_MARKER = b"\xff\xd9"
 _TAIL_BYTES = 1 << 14
 _MOST_STRAY_ZEROS = 1024  # at the end of whatever a camera has appended to a whole picture
+_lifting_limit = threading.Lock()
 
 
 @contextmanager
 def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
-    try:
-        # Image.open would refuse 16K, by a limit that can only be lifted for the whole process.
-        image = JpegImagePlugin.JpegImageFile(path)
-    except SyntaxError as error:
-        raise OSError("its JPEG header is damaged") from error
-    with closing(image):  # which also frees its pixels
+    with closing(_read_header(path)) as image:  # which also frees its pixels
         width, height = size = image.size
         check_size(width, height)
         _check_ending(path)
@@ -44,6 +41,18 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
             orientation=read_orientation(image),
             common_format=None if cmyk else "jpg",
         )
+
+
+def _read_header(path: Path) -> JpegImagePlugin.JpegImageFile:
+    """Pillow refuses 16K, by a limit that can only be lifted for the whole process. Ours is checked next."""
+    with _lifting_limit:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return JpegImagePlugin.JpegImageFile(path)
+        except SyntaxError as error:
+            raise OSError("its JPEG header is damaged") from error
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _check_ending(path: Path) -> None:

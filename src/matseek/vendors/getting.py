@@ -70,21 +70,23 @@ def get_material(
     return Download(owned, folder, f"{size}k", vendor.title, vendor.link(asset), LICENCE, not present)
 
 
-def with_files(library: "Library", name: str, resolution: str | None, progress: Progress) -> MaterialInfo:
-    """A material with files: downloaded if it has none, or was downloaded smaller than is now asked."""
+def to_download(library: "Library", name: str, resolution: str | None) -> tuple[str, str] | None:
+    """The id and resolution to get, if a material has no files or was got smaller than is now asked."""
     info = library.info(name)
     if info.source != OWN_SOURCE:
-        got = get_material(library, info.name, resolution=resolution or USUAL_RESOLUTION, progress=progress)
-        return library.info(got.name)
+        return info.name, resolution or USUAL_RESOLUTION
     if info.folder and info.folder.parent.parent.parent == library.folder / DOWNLOADS:
-        home = info.folder.parent
-        sizes = [int(path.name[:-1]) for path in home.glob("*k") if path.name[:-1].isdecimal()]
+        sizes = [int(path.name[:-1]) for path in info.folder.parent.glob("*k") if path.name[:-1].isdecimal()]
         if info.offline or (resolution and parse_resolution(resolution) > max(sizes, default=0)):
-            resolution = resolution or info.folder.name
-            return library.info(
-                get_material(library, home.name, resolution=resolution, progress=progress).name
-            )
-    if info.offline:
+            return info.folder.parent.name, resolution or info.folder.name
+    return None
+
+
+def with_files(library: "Library", name: str, resolution: str | None, progress: Progress) -> MaterialInfo:
+    """A material whose files are at hand, downloaded now if need be."""
+    if wanted := to_download(library, name, resolution):
+        name = get_material(library, wanted[0], resolution=wanted[1], progress=progress).name
+    if (info := library.info(name)).offline:
         raise MatseekError(
             f"The files of {info.name} cannot be reached: {info.folder}. Is the drive connected?"
         )

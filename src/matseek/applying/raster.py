@@ -1,0 +1,41 @@
+"""Which triangle each pixel sees. The plain install has no ray tracer."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def rasterise(corners: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pixel's triangle (or -1), its corners' weights there, and its nearness.
+
+    `corners` is triangles x 3 x (column, row, nearness).
+    """
+    triangles = np.full((side, side), -1, np.int64)
+    weights = np.zeros((side, side, 3))
+    nearness = np.full((side, side), -np.inf)
+    for index in range(len(corners)):
+        x0, y0, x1, y1 = (
+            corners[index, 0, 0],
+            corners[index, 0, 1],
+            corners[index, 1, 0],
+            corners[index, 1, 1],
+        )
+        x2, y2 = corners[index, 2, 0], corners[index, 2, 1]
+        area = (x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)
+        if area == 0:
+            continue
+        for row in range(int(max(min(y0, y1, y2), 0)), int(min(max(y0, y1, y2) + 1, side))):
+            for column in range(int(max(min(x0, x1, x2), 0)), int(min(max(x0, x1, x2) + 1, side))):
+                x, y = column + 0.5 - x0, row + 0.5 - y0
+                second, third = (x * (y2 - y0) - y * (x2 - x0)) / area, (y * (x1 - x0) - x * (y1 - y0)) / area
+                first = 1 - second - third
+                near = (
+                    first * corners[index, 0, 2]
+                    + second * corners[index, 1, 2]
+                    + third * corners[index, 2, 2]
+                )
+                if min(first, second, third) > -1e-9 and near > nearness[row, column]:
+                    triangles[row, column], nearness[row, column] = index, near
+                    weights[row, column, 0], weights[row, column, 1] = first, second
+                    weights[row, column, 2] = third
+    return triangles, weights, nearness

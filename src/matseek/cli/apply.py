@@ -1,0 +1,103 @@
+"""`matseek apply`."""
+
+import math
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from matseek.cli.export import OverwriteOption
+from matseek.cli.options import (
+    JsonOption,
+    LibraryOption,
+    ModelOption,
+    MountOption,
+    SourceOption,
+    open_library,
+)
+from matseek.cli.output import print_json, print_line, print_table, print_warnings
+from matseek.cli.progress import ProgressBars
+from matseek.errors import MatseekError
+from matseek.verdict import GOOD_CONFIDENCE
+
+if TYPE_CHECKING:
+    from matseek.applying import Assignment
+
+
+def apply(
+    file: Annotated[str, typer.Argument(metavar="MODEL", help="A .gltf or .glb file.")],
+    photo: Annotated[
+        str | None,
+        typer.Argument(metavar="PHOTO", help="Take the materials from this, not the model's looks."),
+    ] = None,
+    out: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="The .glb or .gltf to write. Without it, only print the assignment."
+        ),
+    ] = None,
+    choices: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="PART=NAME", help="Give a part this material, or keep. May be repeated."
+        ),
+    ] = None,
+    source: SourceOption = None,
+    resolution: Annotated[str | None, typer.Option(metavar="2k", help="The most that textures have.")] = None,
+    overwrite: OverwriteOption = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+    mount: MountOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Give each part of a glTF model a material from the library.
+
+    Materials of the catalogue are downloaded. The model itself is never changed.
+    """
+    from matseek.applying import apply_materials
+
+    with ProgressBars() as progress:
+        applied = apply_materials(
+            open_library(library, model=model, mounts=mount),
+            file,
+            photo,
+            out=out,
+            choices=dict(map(_split_choice, choices or ())),
+            source=source,
+            resolution=resolution,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    print_warnings(applied.notes)
+    if as_json:
+        print_json(asdict(applied))
+        return
+    header = ("#", "Part", "Had", "Gets", "Confidence", "By", "UVs", "Next best")
+    print_table(header, [*map(_row, applied.assignments)], right=("#", "Confidence"))
+    if any(each.confidence is not None and each.confidence < GOOD_CONFIDENCE for each in applied.assignments):
+        print_line("Below 50% there is no good match, and a part gets the nearest.", fg="yellow")
+    print_line("To change a part, add --set 1=NAME or --set 1=keep.")
+    for credit in applied.credits:
+        print_line(credit)
+    done = f"Wrote {applied.path} and {applied.picture}." if out else "Nothing was written: add --out FILE."
+    print_line(done, bold=True)
+
+
+def _split_choice(text: str) -> tuple[str, str]:
+    part, _, name = (side.strip() for side in text.rpartition("="))
+    if not part or not name:
+        raise MatseekError(f"--set takes PART=NAME, such as 2=Wood049 or legs=keep, not {text}.")
+    return part, name
+
+
+def _row(each: "Assignment") -> tuple[str, ...]:
+    return (
+        str(each.number),
+        each.part,
+        each.present,
+        each.material or "(kept)",
+        "" if each.confidence is None else f"{math.floor(100 * each.confidence)}%",
+        each.basis,
+        "box" if each.box_projected else "own",
+        ", ".join(each.alternatives),
+    )

@@ -1,0 +1,1 @@
+from vendors.service import new_user, service  # noqa: F401
