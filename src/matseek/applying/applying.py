@@ -92,7 +92,9 @@ def apply_materials(
         return Applied(assignments)
 
     view = drawing.overview(parts)
-    before, credits, notes = drawing.draw_model(parts, look_of, view), [], []
+    before = drawing.draw_model(parts, look_of, view)
+    credits: list[str] = []
+    notes: list[str] = []
     for name in dict.fromkeys(each.material for each in assignments if each.material):
         subject = load_subject(
             library, name, resolution=resolution, usual_pixels=_USUAL_PIXELS, progress=progress

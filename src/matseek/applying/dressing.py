@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from matseek.applying.mapping import metres_covered, project_box
 from matseek.applying.parts import Part, Piece
-from matseek.export.gltf import TRANSFORM, add_textures, describe_material
+from matseek.export.gltf import TILING, TRANSFORM, add_textures, describe_material
 from matseek.export.gltf_document import Document, Json
 from matseek.export.subject import Subject
 from matseek.index.pool import Progress
@@ -31,8 +31,8 @@ def _of_the_shape(old: Json) -> Json:
     kept: Json = {"doubleSided": True} if old.get("doubleSided") else {}
     if occlusion := old.get("occlusionTexture"):
         transform = occlusion.get("extensions", {}).get(TRANSFORM, {})
-        # Occlusion that is tiled belongs to the old material.
-        if list(transform.get("scale", (1, 1))) == [1, 1]:
+        # Occlusion that is tiled, or came with an earlier library material, belongs to that material.
+        if list(transform.get("scale", (1, 1))) == [1, 1] and occlusion.get("extras") != TILING:
             kept["occlusionTexture"] = deepcopy(occlusion)
     return kept
 

@@ -19,13 +19,14 @@ from matseek.rendering.texture import Texture, pack_texture
 
 _SIDE = 768
 _SHEEN_SHARE = 0.35  # the renderer has no sheen, and velvet has little other colour
-_UNPAINTED = {"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.6, 0.6, 1], "metallicFactor": 0}}
+_UNPAINTED: Json = {"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.6, 0.6, 1], "metallicFactor": 0}}
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
     texture: Texture
-    reference: Json  # to the texture whose UVs all maps are drawn with; empty if there is none
+    uv_set: int  # all maps are drawn where the first of them lies
+    uv_transform: np.ndarray  # rows for U, V and the offset
     opacity: float
     color: np.ndarray  # the mean, linear
     is_textured: bool
@@ -33,14 +34,11 @@ class Look:
 
     def uv(self, piece: Piece) -> np.ndarray:
         """Each vertex's place in the renderer's terms: V runs up, and a unit is the shorter side."""
-        transform = self.reference.get("extensions", {}).get(TRANSFORM, {})
-        number = transform.get("texCoord", self.reference.get("texCoord", 0))
-        if number >= len(piece.uv_sets):
+        if not 0 <= self.uv_set < len(piece.uv_sets):
             return np.zeros((len(piece.positions), 2))
-        cos, sin = np.cos(transform.get("rotation", 0)), np.sin(transform.get("rotation", 0))
-        uv = piece.uv_sets[number] * transform.get("scale", 1) @ [[cos, -sin], [sin, cos]]
         height, width = self.texture.levels[0, 1:]
-        return (uv + transform.get("offset", 0)) * (width, -height) / min(height, width)
+        uv = piece.uv_sets[self.uv_set] @ self.uv_transform[:2] + self.uv_transform[2]
+        return uv * (width, -height) / min(height, width)
 
 
 def read_look(document: Document, material: Json) -> Look:
@@ -73,12 +71,20 @@ def read_look(document: Document, material: Json) -> Look:
     clear = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
     return Look(
         pack_texture(shown),
-        next(filter(None, references), {}),
-        (opacity if mode == "BLEND" else 1) * (1 - 0.7 * clear),
+        *_placement(next(filter(None, references), {})),
+        (float(opacity) if mode == "BLEND" else 1) * (1 - 0.7 * clear),
         base.mean(axis=(0, 1)),
         is_textured,
         bool(metalness.mean() > 0.5),
     )
+
+
+def _placement(reference: Json) -> tuple[int, np.ndarray]:
+    transform = reference.get("extensions", {}).get(TRANSFORM, {})
+    cos, sin = np.cos(transform.get("rotation", 0)), np.sin(transform.get("rotation", 0))
+    turned = np.diag(transform.get("scale", (1, 1))) @ [[cos, -sin], [sin, cos]]
+    matrix = np.vstack([turned, transform.get("offset", (0, 0))]).astype(float)
+    return int(transform.get("texCoord", reference.get("texCoord", 0))), matrix
 
 
 def _pixels(document: Document, reference: Json | None) -> np.ndarray | None:

@@ -44,21 +44,14 @@ class Part:
     """What one mesh has of one material."""
 
     names: list[str]  # of its nodes and its mesh
-    mesh: int
     material: int | None
     look: Json  # that material; empty without one
+    is_see_through: bool
     pieces: list[Piece] = field(default_factory=list)
 
     @property
     def area(self) -> float:
         return sum(float(piece.areas.sum()) * len(piece.placements) for piece in self.pieces)
-
-    @property
-    def is_see_through(self) -> bool:
-        transmission = self.look.get("extensions", {}).get("KHR_materials_transmission", {})
-        return (
-            self.look.get("alphaMode", "OPAQUE") != "OPAQUE" or transmission.get("transmissionFactor", 0) > 0
-        )
 
 
 def area_vectors(corners: np.ndarray) -> np.ndarray:
@@ -79,9 +72,14 @@ def find_parts(document: Document) -> list[Part]:
             if piece := _piece(document, primitive, [matrix for _, matrix in places]):
                 material = primitive.get("material")
                 look = {} if material is None else tree["materials"][material]
-                part = Part(names or [f"mesh {index}"], index, material, look)
+                part = Part(names or [f"mesh {index}"], material, look, _is_see_through(look))
                 parts.setdefault((index, material), part).pieces.append(piece)
     return [part for part in parts.values() if part.area > 0]
+
+
+def _is_see_through(material: Json) -> bool:
+    transmission = material.get("extensions", {}).get("KHR_materials_transmission", {})
+    return material.get("alphaMode", "OPAQUE") != "OPAQUE" or transmission.get("transmissionFactor", 0) > 0
 
 
 def _piece(document: Document, primitive: Json, placements: list[np.ndarray]) -> Piece | None:
@@ -102,6 +100,8 @@ def _piece(document: Document, primitive: Json, placements: list[np.ndarray]) ->
     uv_sets: list[np.ndarray] = []
     while (name := f"TEXCOORD_{len(uv_sets)}") in attributes:
         uv_sets.append(np.nan_to_num(read_floats(document, attributes[name]), posinf=0, neginf=0))
+    if any(uv.shape[1] != 2 for uv in uv_sets) or (normals is not None and normals.shape[1] != 3):
+        raise ValueError("an attribute has the wrong type")
     return Piece(primitive, _faces(order, mode), positions, normals, uv_sets, placements)
 
 

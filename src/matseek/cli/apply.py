@@ -98,6 +98,6 @@ def _row(each: "Assignment") -> tuple[str, ...]:
         each.material or "(kept)",
         "" if each.confidence is None else f"{math.floor(100 * each.confidence)}%",
         each.basis,
-        "box" if each.box_projected else "own",
+        "box" if each.box_projected else "own" if each.material else "",
         ", ".join(each.alternatives),
     )

@@ -12,12 +12,13 @@ from matseek.index.pool import Progress
 from matseek.materials.material import DEFAULT_ROUGHNESS
 
 TRANSFORM = "KHR_texture_transform"
+TILING = {"matseek": "tiling"}  # marks occlusion that is a material's own, and not baked for a mesh
 
 
 def add_textures(document: Document, subject: Subject, stem: str, progress: Progress) -> dict[str, int]:
     """Add a material's images, with names that start with `stem`, and return each role's texture."""
     recipes = presets.gltf(subject.maps.roles)
-    textures = {}
+    textures: dict[str, int] = {}
     for word, picture in subject.pictures(recipes, progress).items():
         textures |= dict.fromkeys(recipes[word].roles, document.add_texture(f"{stem}_{word}", picture))
     return textures
@@ -47,6 +48,8 @@ def describe_material(
     for role, slot in (("normal", "normal"), ("occlusion", "occlusion"), ("emission", "emissive")):
         if role in roles:
             material[f"{slot}Texture"] = reference(role)
+    if "occlusion" in roles:
+        material["occlusionTexture"]["extras"] = TILING
     if "emission" in roles:
         material["emissiveFactor"] = [1, 1, 1]
     if "opacity" in roles:

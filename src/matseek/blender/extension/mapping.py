@@ -60,7 +60,7 @@ def _metres_covered(mesh: Any, layer: Any, matrix: Any, slot: int) -> tuple[floa
 
 def _project_box(mesh: Any, layer: Any, matrix: Any) -> None:
     points, turn = [matrix @ vertex.co for vertex in mesh.vertices], matrix.inverted_safe().transposed()
-    flat = []
+    flat: list[float] = []
     for polygon in mesh.polygons:
         normal = turn @ polygon.normal
         facing = [*normal, *-normal]
