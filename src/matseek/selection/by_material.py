@@ -7,7 +7,7 @@ import numpy as np
 from matseek.selection.canvas import Canvas
 from matseek.selection.cells import trunk_picture
 from matseek.selection.edges import EdgeSnapper
-from matseek.selection.grouping import click_scores, part_scores
+from matseek.selection.grouping import MIN_SHARE, click_scores, part_scores
 from matseek.selection.selector import Selector
 
 
@@ -15,20 +15,16 @@ class MaterialSelector(Selector):
     def __init__(self, canvas: Canvas, encode: Callable[[np.ndarray], np.ndarray]) -> None:
         super().__init__(canvas)
         pixels = trunk_picture(canvas.picture)
-        grid = encode(pixels)
-        self._shape, self._cells = grid.shape[:2], grid.reshape(-1, grid.shape[2])
-        self._snap = EdgeSnapper(pixels, canvas.mask_size)
+        self._cells = encode(pixels)
+        self._edges = EdgeSnapper(pixels, canvas.mask_size)
 
     def parts(self) -> list[np.ndarray]:
-        scores = np.stack([self._snap(row.reshape(self._shape)) for row in part_scores(self._cells)])
-        labels = scores.argmax(axis=0)
-        masks = [(labels == label) & self._canvas.opaque for label in range(len(scores))]
-        return sorted((mask for mask in masks if mask.any()), key=np.count_nonzero, reverse=True)
+        opaque = self._canvas.opaque
+        scores = np.stack([self._edges.upsample(part) for part in part_scores(self._cells)])
+        labels = np.where((scores.max(axis=0) > 0) & opaque, scores.argmax(axis=0), -1)
+        masks = sorted((labels == label for label in range(len(scores))), key=np.count_nonzero, reverse=True)
+        return [mask for mask in masks if mask.sum() >= MIN_SHARE * opaque.sum()] or [opaque.copy()]
 
     def _scores(self, added: np.ndarray, excluded: np.ndarray) -> np.ndarray:
-        scores = click_scores(self._cells, self._cells_at(added), self._cells_at(excluded))
-        return self._snap(scores.reshape(self._shape))
-
-    def _cells_at(self, places: np.ndarray) -> np.ndarray:
-        columns, rows = ((places + 0.5) * self._shape[::-1] / self._canvas.mask_size).astype(int).T
-        return rows * self._shape[1] + columns
+        vectors, places = self._edges.sample(self._cells, np.concatenate([added, excluded]))
+        return self._edges.upsample(click_scores(self._cells, vectors, places, len(added)))

@@ -9,34 +9,34 @@ from PIL import Image
 from matseek.encoder.features import Int8Trunk
 from matseek.encoder.patches import PATCH_SIDE, POSITION_GRID, Patches
 from matseek.encoder.pretrained import prepared_trunk
+from matseek.encoder.runtime import open_session
 from matseek.encoder.trunk_spec import WIDTH
 
+NETWORK_FILE = Path(__file__).with_name("cells.onnx")
 CELL_SIDE = PATCH_SIDE // 2
 BLOCKS = (2, 4, 6, 9, 12)
 COLOUR_FEATURES = 9
-_MAX_PATCHES = 768
+_MIN_PATCHES, _MAX_PATCHES = 400, 768
 _OPPONENTS = np.array([[0.3, 4, 0], [0.6, -4, -4], [0.1, 0, 4]], np.float32)
 
 
 def trunk_picture(picture: Image.Image) -> np.ndarray:
     """The picture resampled to a whole number of patches each way."""
-    patches = np.clip(picture.width * picture.height / PATCH_SIDE**2, 400, _MAX_PATCHES)
+    patches = np.clip(picture.width * picture.height / PATCH_SIDE**2, _MIN_PATCHES, _MAX_PATCHES)
     columns = np.clip(round(math.sqrt(patches * picture.width / picture.height)), 4, patches // 4)
     size = (int(columns) * PATCH_SIDE, round(patches / columns) * PATCH_SIDE)
     return np.asarray(picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
 
 
 class CellEncoder:
-    def __init__(self, local_weights: Path | None = None, threads: int | None = None) -> None:
-        self._trunk = Int8Trunk(prepared_trunk(local_weights), threads)
+    def __init__(self) -> None:
+        self._trunk = Int8Trunk(prepared_trunk())
+        self._network = open_session(NETWORK_FILE, threads=1)
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
-        """Rows x columns x features, of unit length, from what `trunk_picture` gives."""
-        tokens = self._trunk.tokens(_whole_patches(pixels), (4, 9))
-        tokens -= tokens.mean(axis=0)
-        tokens = tokens @ np.linalg.eigh(tokens.T @ tokens)[1][:, -48:]
-        grid = tokens.reshape(len(pixels) // PATCH_SIDE, -1, 48).repeat(2, 0).repeat(2, 1)
-        return grid / (np.linalg.norm(grid, axis=2, keepdims=True) + 1e-6)
+        """Rows x columns of unit vectors, from what `trunk_picture` gives."""
+        inputs = {"tokens": patch_tokens(self._trunk, pixels)[None], "colours": cell_colours(pixels)[None]}
+        return self._network.run(None, inputs)[0][0]
 
 
 def cell_colours(pixels: np.ndarray) -> np.ndarray:

@@ -28,11 +28,11 @@ class Selector(ABC):
             raise MatseekError("A selection needs a point on the surface, besides those that it excludes.")
         if not self._canvas.opaque[added[:, 1], added[:, 0]].all():
             raise MatseekError("The photo is transparent at a point that was to be selected.")
+        if {*map(tuple, added)} & {*map(tuple, excluded)}:
+            raise MatseekError("The same place is both selected and excluded.")
         mask = (self._scores(added, excluded) > 0) & self._canvas.opaque
-        if not mask.any():
-            raise MatseekError(
-                "Nothing is selected: move the points further from an edge and from each other."
-            )
+        # Whatever a model makes of an edge, the user's word holds for the pixel itself.
+        mask[added[:, 1], added[:, 0]], mask[excluded[:, 1], excluded[:, 0]] = True, False
         return mask
 
     def region(self, mask: ImageSource) -> Region:
