@@ -1,0 +1,78 @@
+"""Listen on an address, and serve a library there."""
+
+import os
+import re
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import uvicorn
+
+from matseek.errors import MatseekError
+from matseek.library import Library
+from matseek.web.app import create_app
+from matseek.web.guard import is_loopback
+
+_TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,256}")
+
+
+class WebServer:
+    """Listening from when it is made, so a client that comes early waits. Port 0 takes any free one."""
+
+    def __init__(
+        self, library: Library, *, host: str = "127.0.0.1", port: int = 0, token: str | None = None
+    ) -> None:
+        if token is None and not is_loopback(host):
+            raise MatseekError(
+                f'Others could reach your files on "{host}", so it needs a token: '
+                "set MATSEEK_TOKEN to a long random word."
+            )
+        if token is not None and not _TOKEN.fullmatch(token):
+            raise MatseekError("A token is 16 to 256 letters, digits, dots, hyphens or underscores.")
+        library.notices()  # an index that cannot be read is told of now, and not in the page
+        self._library, self._socket = library, _listen(host, port)
+        shown = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+        self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}"
+        app = create_app(library, token=token)
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                app, log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
+            )
+        )
+
+    def run(self) -> None:
+        """Serve until interrupted."""
+        threading.Thread(target=self._warm_up, daemon=True).start()
+        self._server.run([self._socket])
+
+    @contextmanager
+    def in_background(self) -> Iterator[str]:
+        """Serve on a thread while the block runs, which is given the address."""
+        thread = threading.Thread(target=self._server.run, args=[[self._socket]])
+        thread.start()
+        try:
+            yield self.url
+        finally:
+            self._server.should_exit = True
+            thread.join()
+
+    def _warm_up(self) -> None:
+        # The first photo meets any failure again, and shows it. Browsing works without the model.
+        with suppress(MatseekError, OSError):
+            self._library.load_selector()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "the address is not known"
+        raise MatseekError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port or --host."
+        ) from None
+    # Connections inherit this. asyncio sets it only on its own sockets; without it a reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
