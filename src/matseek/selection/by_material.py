@@ -7,7 +7,7 @@ import numpy as np
 from matseek.selection.canvas import Canvas
 from matseek.selection.cells import trunk_picture
 from matseek.selection.edges import EdgeSnapper
-from matseek.selection.grouping import MIN_SHARE, click_scores, part_scores
+from matseek.selection.grouping import MIN_SHARE, Grouping
 from matseek.selection.selector import Selector
 
 
@@ -16,15 +16,16 @@ class MaterialSelector(Selector):
         super().__init__(canvas)
         pixels = trunk_picture(canvas.picture)
         self._cells = encode(pixels)
+        self._grouping = Grouping(self._cells)
         self._edges = EdgeSnapper(pixels, canvas.mask_size)
 
     def parts(self) -> list[np.ndarray]:
         opaque = self._canvas.opaque
-        scores = np.stack([self._edges.upsample(part) for part in part_scores(self._cells)])
+        scores = np.stack([self._edges.upsample(part) for part in self._grouping.part_scores()])
         labels = np.where((scores.max(axis=0) > 0) & opaque, scores.argmax(axis=0), -1)
         masks = sorted((labels == label for label in range(len(scores))), key=np.count_nonzero, reverse=True)
         return [mask for mask in masks if mask.sum() >= MIN_SHARE * opaque.sum()] or [opaque.copy()]
 
     def _scores(self, added: np.ndarray, excluded: np.ndarray) -> np.ndarray:
         vectors, places = self._edges.sample(self._cells, np.concatenate([added, excluded]))
-        return self._edges.upsample(click_scores(self._cells, vectors, places, len(added)))
+        return self._edges.upsample(self._grouping.click_scores(vectors, places, len(added)))

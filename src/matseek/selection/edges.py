@@ -8,7 +8,7 @@ from matseek.selection.cells import CELL_SIDE, tiles
 
 _REACH = 2  # cells each way
 _WINDOW = 2 * _REACH + 1
-_COLOUR_SPREAD = 0.1
+_COLOUR_SPREAD = 0.06
 _DISTANCE_SPREAD = 0.8  # cells
 _MOST_UNLIKE = 12  # keeps weights from vanishing for a pixel that is like no cell
 _AXES = np.array([[0.3, 1.5, -0.6], [0.6, -1.5, -0.6], [0.1, 0, 1.2]], np.float32)  # lightness, and two hues

@@ -7,42 +7,54 @@ SAME, SHARPNESS = 0.5, 14
 MAX_PARTS = 12
 MIN_SHARE = 0.01
 
-_CLICK_CUT = 0.55
-_DRIFT = 1.0  # how far a click's vector moves to the mean of what it selects
-_NEARNESS = 0.25  # the cosine that the picture's diagonal is worth, between an added and an excluded click
+# The cuts are cosines.
 _SEEDS, _ROUNDS = 48, 4
 _MERGE_CUT = 0.55
 _MEMBER_CUT = 0.45
+_CLICK_CUT = 0.55
+_RIVAL_CUT = 0.72  # a material less like a click than this competes with it for cells
+_DRIFT = 1.0  # how far a click's vector moves to the mean of what it selects
+_NEARNESS = 0.25  # what the picture's diagonal is worth, between an added and an excluded click
 
 
-def click_scores(cells: np.ndarray, vectors: np.ndarray, places: np.ndarray, added: int) -> np.ndarray:
-    """From -1 to 1 for each cell of the grid, and positive where selected.
+class Grouping:
+    """A grid of unit vectors, and the materials that they fall into.
 
-    Each click has a vector, and a row and column. The first `added` of them add, and the others exclude.
+    Scores are grids from -1 to 1, positive for the cells that belong.
     """
-    flat = cells.reshape(-1, cells.shape[2])
-    own = _cosines(vectors, flat)
-    typical = _unit(np.einsum("kn,nd->kd", 1 + np.tanh(SHARPNESS * (own[:added] - SAME) / 2), flat))
-    margin = _cosines(_unit(vectors[:added] + _DRIFT * typical), flat).max(axis=0) - _CLICK_CUT
-    if added < len(vectors):
-        # Nearness settles it where the two kinds of click are on surfaces that look the same.
-        distances = np.hypot(*(np.indices(cells.shape[:2]).reshape(2, 1, -1) - places.T[..., None]))
-        claims = own - _NEARNESS * distances / np.hypot(*cells.shape[:2])
-        margin = np.minimum(margin, claims[:added].max(axis=0) - claims[added:].max(axis=0))
-    return np.tanh(SHARPNESS * margin / 2).reshape(cells.shape[:2])
 
+    def __init__(self, cells: np.ndarray) -> None:
+        self._shape, self._cells = cells.shape[:2], cells.reshape(-1, cells.shape[2])
+        sums, sizes = _merged(*_clusters(self._cells))
+        largest = np.argsort(-sizes)[:MAX_PARTS]
+        self._materials = _unit(sums[largest[sizes[largest] >= MIN_SHARE * len(self._cells)]])
+        self._fits = _cosines(self._materials, self._cells)
 
-def part_scores(cells: np.ndarray) -> np.ndarray:
-    """As `click_scores`, for each material. Cells that are like none of them are left out of all."""
-    flat = cells.reshape(-1, cells.shape[2])
-    sums, sizes = _merged(*_clusters(flat))
-    largest = np.argsort(-sizes)[:MAX_PARTS]
-    kept = largest[sizes[largest] >= min(MIN_SHARE * len(flat), sizes.max())]
-    cosines = _cosines(_unit(sums[kept]), flat)
-    rivals = np.stack(
-        [np.delete(cosines, part, 0).max(axis=0, initial=_MEMBER_CUT) for part in range(len(kept))]
-    )
-    return np.tanh(SHARPNESS * (cosines - rivals) / 2).reshape(-1, *cells.shape[:2])
+    def click_scores(self, vectors: np.ndarray, places: np.ndarray, added: int) -> np.ndarray:
+        """Each click has a vector, and a row and column. The first `added` add, and the others exclude."""
+        own = _cosines(vectors, self._cells)
+        chances = 1 + np.tanh(SHARPNESS * (own[:added] - SAME) / 2)
+        wanted = _unit(vectors[:added] + _DRIFT * _unit(np.einsum("kn,nd->kd", chances, self._cells)))
+        rivals = _cosines(wanted, self._materials).max(axis=0) < _RIVAL_CUT
+        margin = _cosines(wanted, self._cells).max(axis=0) - self._fits[rivals].max(
+            axis=0, initial=_CLICK_CUT
+        )
+        if added < len(vectors):
+            # Nearness settles it where the two kinds of click are on surfaces that look the same.
+            distances = np.hypot(*(np.indices(self._shape).reshape(2, 1, -1) - places.T[..., None]))
+            claims = own - _NEARNESS * distances / np.hypot(*self._shape)
+            margin = np.minimum(margin, claims[:added].max(axis=0) - claims[added:].max(axis=0))
+        return self._scores(margin)
+
+    def part_scores(self) -> list[np.ndarray]:
+        """For each material. Cells that are like none of them are left out of all."""
+        return [
+            self._scores(fit - np.delete(self._fits, part, 0).max(axis=0, initial=_MEMBER_CUT))
+            for part, fit in enumerate(self._fits)
+        ]
+
+    def _scores(self, margin: np.ndarray) -> np.ndarray:
+        return np.tanh(SHARPNESS * margin / 2).reshape(self._shape)
 
 
 def _clusters(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

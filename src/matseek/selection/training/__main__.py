@@ -25,7 +25,7 @@ def train_selection(
         Path, typer.Option(help="Without it, the package's own network is replaced.")
     ] = NETWORK_FILE,
     pictures: Annotated[int, typer.Option(min=VALIDATION + 1)] = 1700,
-    epochs: Annotated[int, typer.Option(min=1)] = 8,
+    epochs: Annotated[int, typer.Option(min=1)] = 7,
     seed: int = 1,
 ) -> None:
     """Train the selector's network on pictures made from the materials whose split is `train`."""
