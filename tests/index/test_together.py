@@ -1,0 +1,93 @@
+import json
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from library.textures import picture, write_root
+
+from matseek import Library, MatseekError
+from matseek.index import together
+from matseek.index.embedding import Embedding, insert_material
+from matseek.index.filtering import Filter
+from matseek.index.reader import Index
+from matseek.index.schema import VECTOR_TYPE
+
+quick = settings(max_examples=40, derandomize=True, deadline=None)
+CLASSES = ["wood", "stone"]
+# By name: a class and a score.
+holdings = st.dictionaries(
+    st.text("abé砖", min_size=1, max_size=2),
+    st.tuples(st.sampled_from(CLASSES), st.integers(-50, 50)),
+    max_size=14,
+)
+filters = st.builds(
+    Filter, st.sampled_from([None, *CLASSES]), st.sampled_from([None, "ambientcg", "POLY HAVEN"])
+)
+
+
+@contextmanager
+def indexes(own, listed):
+    with tempfile.TemporaryDirectory() as folder:
+        made = [Index(Path(folder, name)) for name in ("own", "catalogue")]
+        for index, source, materials in zip(made, ("ambientCG", "Poly Haven"), (own, listed), strict=True):
+            with index.database.writing() as connection:
+                for name, (material_class, score) in materials.items():
+                    vector = np.array([score], VECTOR_TYPE).tobytes()
+                    insert_material(
+                        connection, name, name, Embedding("m", material_class, "{}", None, vector, b"")
+                    )
+                listing = json.dumps({"source": source, "link": "", "tags": []})
+                connection.execute("UPDATE materials SET listing = ?", [listing])
+        yield made
+
+
+def passing(own, listed, only):
+    """By name, the source and score of each material that should be shown."""
+    merged = {name: ("Poly Haven", *facts) for name, facts in listed.items()}
+    merged |= {name: ("ambientCG", *facts) for name, facts in own.items()}
+    return {
+        name: (source, score)
+        for name, (source, material_class, score) in merged.items()
+        if only.material_class in (None, material_class) and only.source in (None, source)
+    }
+
+
+@quick
+@given(holdings, holdings, filters, st.integers(0, 4))
+def test_every_page_is_a_slice_of_the_sorted_whole(own, listed, only, limit):
+    expected = sorted((name, source) for name, (source, _) in passing(own, listed, only).items())
+    with indexes(own, listed) as both:
+        for offset in range(len(expected) + 2):
+            total, page = together.page(*both, "m", only, offset, limit)
+            assert total == len(expected)
+            assert [(info.name, info.source) for info in page] == expected[offset : offset + limit]
+
+
+@quick
+@given(holdings, holdings, filters, st.integers(1, 5))
+def test_filters_apply_before_the_cut(own, listed, only, k):
+    expected = passing(own, listed, only)
+    with indexes(own, listed) as both:
+        ranked = together.rank(*both, np.ones(1), "m", k, only)
+    assert [score for _, score in ranked] == sorted((score for _, score in expected.values()), reverse=True)[
+        :k
+    ]
+    assert all(expected[info.name] == (info.source, score) for info, score in ranked)
+
+
+def test_resolution_is_the_longer_side(tmp_path):
+    root, library = write_root(tmp_path / "textures", ["red", "blue"]), Library(tmp_path / "library")
+    picture("blue").resize((100, 200)).save(root / "blue" / "color.png")
+    library.add(root)
+    large = Filter(source="library", min_resolution=200)
+    assert [match.name for match in library.search(picture("red"), k=1, only=large)] == ["blue"]
+    assert library.browse(only=Filter(min_resolution=201)) == (0, [])
+    assert library.browse(offset=10**30, limit=10**30) == (2, [])
+    with pytest.raises(MatseekError, match="offset must be"):
+        library.browse(offset=-1)
+    with pytest.raises(MatseekError, match="number of pixels"):
+        Filter(min_resolution="2k")
