@@ -3,42 +3,22 @@
 The calls that write import the scanner and decoders when they run, so that a search starts without them.
 """
 
-import io
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING
-
-import numpy as np
-from PIL import Image
 
 from matseek.catalogue import current_catalogue
 from matseek.encoder import Encoder
-from matseek.encoder.encoder import _locate
-from matseek.encoder.trained import TrainedModel, read_model
 from matseek.errors import MatseekError
+from matseek.finder import Finder
 from matseek.folders import default_library
-from matseek.index import together
 from matseek.index.database import INDEX_FILE
-from matseek.index.filtering import EVERYTHING, Filter
-from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
-from matseek.index.ranking import Query
 from matseek.index.reader import Index
-from matseek.index.results import Match, MaterialInfo, Report, Root
+from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
 from matseek.materials.texture_set import NORMAL_CONVENTIONS
-from matseek.photos.opening import ImageSource
-from matseek.photos.query import read_region
-from matseek.photos.region import Region
-from matseek.selection.canvas import Canvas, Points
-from matseek.selection.methods import load_method
-from matseek.selection.parts import Part, describe_part
-from matseek.selection.selector import Selector
-from matseek.words.looks import Looks, read_looks
-from matseek.words.query import TextQuery
 
 if TYPE_CHECKING:
     from matseek.export import Export
@@ -48,10 +28,11 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-class Library:
+class Library(Finder):
     """The index in `folder`; without one, the user's default library and the built-in catalogue.
 
     Nothing is read until it is needed, and the folder is made when first written. Threads may share one.
+    The calls that search and browse are `Finder`'s.
 
     Args:
         model: A folder with a trained model, or DINOv2's weights, to use in place of the usual ones.
@@ -67,11 +48,10 @@ class Library:
     ) -> None:
         self.folder = absolute(default_library() if folder is None else _not_blank(folder))
         local_mounts = {os.fspath(recorded): absolute(local) for recorded, local in (mounts or {}).items()}
-        self._own = Index(self.folder / INDEX_FILE, local_mounts)
-        self._catalogue = Index(current_catalogue(self.folder)) if folder is None else None
-        self._indexes = [self._own, self._catalogue] if self._catalogue else [self._own]
         self._model_folder = None if model is None else absolute(model)
-        self._encoder = Encoder(self._model_folder)
+        own = Index(self.folder / INDEX_FILE, local_mounts)
+        catalogue = Index(current_catalogue(self.folder)) if folder is None else None
+        super().__init__(own, catalogue, Encoder(self._model_folder))
 
     def add(self, *folders: StrPath, prune: bool = False, progress: Progress | None = None) -> Report:
         """Index folders in place, or with none, every known root. Waits for any other run to end.
@@ -87,84 +67,34 @@ class Library:
         report.notes += self._own_notices()
         return report
 
-    def search(
-        self,
-        photo: ImageSource,
-        *,
-        mask: ImageSource | None = None,
-        box: Sequence[float] | None = None,
-        point: Points | None = None,
-        exclude: Points = (),
-        selector: str = "material",
-        k: int = 5,
-        only: Filter | None = None,
-    ) -> list[Match]:
-        """The `k` materials closest to a photo, or to a surface in it; best first.
+    def roots(self) -> list[Root]:
+        """The folders that the user's materials are in."""
+        return self._own.roots()
 
-        Args:
-            point: An (x, y), or several: selects all of the material that is there.
-            exclude: Points on materials to leave out of that selection.
-            selector: "sam" selects the object under the points instead.
-            only: What a material must be to be ranked at all.
-        """
-        if point is None and not len(exclude):
-            return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only)
-        if mask is not None or box is not None:
-            raise MatseekError("Give a mask, a box or points, and only one of them.")
-        self.check_search(k=k, only=only)
-        selecting = self.selector(photo, method=selector)
-        selection = selecting.select(() if point is None else point, exclude)
-        return self.search_region(selecting.region(selection), k=k, only=only)
+    def remove_root(self, folder: StrPath) -> Report:
+        """Forget a root and its materials. Their files are not touched."""
+        from matseek.index import editing
 
-    def search_region(self, region: Region, *, k: int = 5, only: Filter | None = None) -> list[Match]:
-        """As `search`, for a region that has been read already."""
-        self.check_search(k=k, only=only)
-        return self._matches(self._encoder.embed_region(region), k, only, self._encoder.confidence)
+        return editing.remove_root(self._own, _not_blank(folder))
 
-    def selector(self, photo: ImageSource, *, method: str = "material") -> Selector:
-        """Look at a photo once, so that each click on it is quick. The method "sam" selects objects."""
-        canvas = Canvas(photo)
-        self.load_selector(method)
-        return load_method(method)(canvas)
+    def relink_root(self, old: StrPath, new: StrPath, *, progress: Progress | None = None) -> Report:
+        """Use the copy at `new` in place of the root `old`, embedding only the sets that differ."""
+        from matseek.index import editing
 
-    def load_selector(self, method: str = "material") -> None:
-        """Do the slow work of the first selection now, downloads included."""
-        self._encoder.load()  # prepares the trunk, from the user's own copy of its weights if one is named
-        load_method(method)
+        return editing.relink_root(
+            self._own, self._bulk_encoder, _not_blank(old), absolute(_not_blank(new)), progress or silent
+        )
 
-    def search_parts(self, photo: ImageSource, *, k: int = 5, only: Filter | None = None) -> list[Part]:
-        """Split a photo into its materials, largest first, and search for each."""
-        self.check_search(k=k, only=only)
-        selector = self.selector(photo)
-        return [
-            describe_part(mask, selector.size, self.search_region(selector.region(mask), k=k, only=only))
-            for mask in selector.parts()
-        ]
+    def set_normal_convention(self, name: str, convention: str | None) -> MaterialInfo:
+        """Say that a material's normal map is "opengl" or "directx". None takes that back."""
+        from matseek.index import editing
 
-    def search_text(self, words: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
-        """The materials that words describe best, by their names, tags and looks. There may be none."""
-        self.check_search(k=k, only=only)
-        return self._matches(TextQuery(words, self._looks), k, only, lambda chances: chances)
-
-    def search_like(self, name: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
-        """The materials that look most like the one named, which is left out."""
-        self.check_search(k=k, only=only)
-        name = self.info(name).name
-        vectors = (index.vector(name, self._encoder.fingerprint) for index in self._indexes)
-        vector = next((each for each in vectors if each is not None), None)
-        if vector is None:
-            raise MatseekError(f'Another model embedded "{name}". Run `matseek index` to embed it again.')
-        matches = self._matches(vector / np.vecdot(vector, vector), k + 1, only, self._encoder.confidence)
-        return [match for match in matches if fold(match.name) != fold(name)][:k]
-
-    def browse(
-        self, *, only: Filter | None = None, offset: int = 0, limit: int = 100
-    ) -> tuple[int, list[MaterialInfo]]:
-        """How many materials pass a filter, the catalogue's included, and a page of them by name."""
-        _check_count("offset", offset, 0)
-        _check_count("limit", limit, 0)
-        model = self._encoder.fingerprint
-        return together.page(self._own, self._catalogue, model, self._checked(only), int(offset), int(limit))
+        if convention is not None and convention not in NORMAL_CONVENTIONS:
+            raise MatseekError(f'The normal convention must be "opengl" or "directx", not "{convention}".')
+        if "normal" not in self.info(name).maps:
+            raise MatseekError(f'"{name}" has no normal map in this library.')
+        editing.override_normal(self._own, self._bulk_encoder, name, convention)
+        return self.info(name)
 
     def export(
         self,
@@ -207,142 +137,13 @@ class Library:
 
         report = sync_catalogue(self, vendors=vendors, progress=progress)
         if self._catalogue:
-            self._catalogue = self._indexes[1] = Index(current_catalogue(self.folder))
+            self._catalogue = Index(current_catalogue(self.folder))
         return report
-
-    def check_search(self, *, k: int = 5, only: Filter | None = None) -> None:
-        """Raise what any search would for its `k`, its filter or an empty library, before slow work."""
-        _check_count("k", k, 1)
-        self._checked(only)
-        if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
-            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
-            raise MatseekError(" ".join(self.notices()) or empty)
-
-    def text_notices(self) -> list[str]:
-        """As `notices`, for searches by words alone."""
-        if self._looks is None:
-            return ["No looks of words were learnt for this model, so only names and tags are searched."]
-        return []
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        """The broad classes that a filter can name."""
-        return self._trained_model.classes
-
-    def notices(self) -> list[str]:
-        """What to tell a user beside results, such as that some materials are left out of them."""
-        if self._catalogue is None and not self._own.database.exists():
-            return [
-                f"There is no library at {self.folder}: make one with `matseek index FOLDER --library DIR`."
-            ]
-        notices = self._own_notices()
-        if self._catalogue and self._catalogue.count_outdated(self._encoder.fingerprint):
-            notices.append("The built-in catalogue was made with another model, so it is not searched.")
-        return notices
-
-    def materials(self, *, catalogue: bool = False, only: Filter | None = None) -> list[MaterialInfo]:
-        """The user's materials by name, offline ones included; then, if asked for, the catalogue's."""
-        model, only = self._encoder.fingerprint, self._checked(only)
-        materials = self._own.materials(model, only)
-        if catalogue and self._catalogue:
-            listed = self._catalogue.materials(model, only)
-            owned = self._own.among([fold(info.name) for info in listed])
-            materials += [info for info in listed if fold(info.name) not in owned]
-        return materials
-
-    def info(self, name: str) -> MaterialInfo:
-        """A material, and how it was read."""
-        for index in self._indexes:
-            if info := index.info(name, self._encoder.fingerprint):
-                if others := self._own.namesakes(name):
-                    return replace(info, notes=(*info.notes, f"not to be confused with {_some(others)}"))
-                return info
-        raise self._unknown(name)
-
-    def thumbnail(self, name: str) -> Image.Image:
-        """The material on a sphere, as RGBA. It is kept in the index, so offline ones have theirs."""
-        for index in self._indexes:
-            if webp := index.thumbnail(name):
-                return Image.open(io.BytesIO(webp), formats=["WEBP"]).convert("RGBA")
-        raise self._unknown(name)
-
-    def roots(self) -> list[Root]:
-        """The folders that the user's materials are in."""
-        return self._own.roots()
-
-    def remove_root(self, folder: StrPath) -> Report:
-        """Forget a root and its materials. Their files are not touched."""
-        from matseek.index import editing
-
-        return editing.remove_root(self._own, _not_blank(folder))
-
-    def relink_root(self, old: StrPath, new: StrPath, *, progress: Progress | None = None) -> Report:
-        """Use the copy at `new` in place of the root `old`, embedding only the sets that differ."""
-        from matseek.index import editing
-
-        return editing.relink_root(
-            self._own, self._bulk_encoder, _not_blank(old), absolute(_not_blank(new)), progress or silent
-        )
-
-    def set_normal_convention(self, name: str, convention: str | None) -> MaterialInfo:
-        """Say that a material's normal map is "opengl" or "directx". None takes that back."""
-        from matseek.index import editing
-
-        if convention is not None and convention not in NORMAL_CONVENTIONS:
-            raise MatseekError(f'The normal convention must be "opengl" or "directx", not "{convention}".')
-        if "normal" not in self.info(name).maps:
-            raise MatseekError(f'"{name}" has no normal map in this library.')
-        editing.override_normal(self._own, self._bulk_encoder, name, convention)
-        return self.info(name)
 
     @cached_property
     def _bulk_encoder(self) -> Encoder:
         # A query is spread over the cores; indexing gives each material one.
         return Encoder(self._model_folder, threads=1)
-
-    @cached_property
-    def _trained_model(self) -> TrainedModel:
-        return read_model(_locate(self._model_folder or os.environ.get("MATSEEK_MODEL"))[0])
-
-    @cached_property
-    def _looks(self) -> Looks | None:
-        return read_looks(self._trained_model)
-
-    def _checked(self, only: Filter | None) -> Filter:
-        if only and only.material_class not in (None, *self.classes):
-            choices = ", ".join(self.classes)
-            raise MatseekError(f'There is no class "{only.material_class}". Choose from: {choices}.')
-        return only or EVERYTHING
-
-    def _matches(
-        self, query: Query, k: int, only: Filter | None, confidence: Callable[[np.ndarray], np.ndarray]
-    ) -> list[Match]:
-        model = self._encoder.fingerprint
-        best = together.rank(self._own, self._catalogue, query, model, k, only or EVERYTHING)
-        confidences = confidence(np.array([score for _, score in best]))
-        return [
-            Match(
-                info.name, score, sure, info.material_class, info.source, info.link, info.folder, info.offline
-            )
-            for (info, score), sure in zip(best, confidences.tolist(), strict=True)
-        ]
-
-    def _own_notices(self) -> list[str]:
-        if count := self._own.count_outdated(self._encoder.fingerprint):
-            return [
-                f"Another model embedded {count} of the materials in {self.folder}, so they are not "
-                "searched. Run `matseek index` with their drives connected to embed them again."
-            ]
-        return []
-
-    def _unknown(self, name: str) -> MatseekError:
-        others = self._own.namesakes(name)
-        return MatseekError(f'No material is named "{name}".' + (f" Try {_some(others)}." if others else ""))
-
-
-def _check_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
-        raise MatseekError(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 
 def _not_blank(folder: StrPath) -> StrPath:
@@ -350,7 +151,3 @@ def _not_blank(folder: StrPath) -> StrPath:
     if not os.fspath(folder):
         raise MatseekError("A folder's name is empty.")
     return folder
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from matseek.encoder.trained import TrainedModel
+from matseek.encoder.trained import SHIPPED_MODEL, TrainedModel
 from matseek.errors import MatseekError
 
-LOOKS_FILE = "words.npz"  # in a trained model's folder
+_FILE = "words.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +29,20 @@ class Looks:
         blend = self.shares[row].astype(np.float32) @ self.classifiers[self.neighbours[row]]
         return 0.5 + 0.5 * np.tanh((np.vecdot(vectors, blend[:-1]) + blend[-1]) / 2)
 
-    def save(self, folder: Path) -> None:
-        np.savez_compressed(folder / LOOKS_FILE, **vars(self))
+    def save(self, file: Path) -> None:
+        np.savez_compressed(file, **vars(self))
+
+
+def looks_file(model: TrainedModel) -> Path:
+    """Beside a user's own model; the shipped one's are in this package."""
+    return (
+        Path(__file__).with_name(_FILE) if model.head.parent == SHIPPED_MODEL else model.head.with_name(_FILE)
+    )
 
 
 def read_looks(model: TrainedModel) -> Looks | None:
-    """None unless the model's folder has looks that were learnt for that model."""
-    file = model.head.with_name(LOOKS_FILE)
+    """None unless some were learnt for this very model."""
+    file = looks_file(model)
     if not file.is_file():
         return None
     try:

@@ -13,7 +13,7 @@ from matseek.catalogue import CATALOGUE_FILE
 from matseek.encoder.trained import SHIPPED_MODEL, read_model
 from matseek.errors import MatseekError
 from matseek.index.reader import Index
-from matseek.words.looks import LOOKS_FILE
+from matseek.words.looks import looks_file
 from matseek.words.training.colours import COLOURS, colour_labels
 from matseek.words.training.learning import learn_looks, read_descriptions
 from matseek.words.training.meanings import embed_vocabulary
@@ -23,10 +23,11 @@ def learn_words(
     manifest: Annotated[Path, typer.Argument(exists=True, help="A CSV file: id, category and tags.")],
     labels: Annotated[Path, typer.Argument(exists=True, help="A CSV file: id, split and class.")],
     index: Annotated[Path, typer.Option(exists=True, help="An index of those materials.")] = CATALOGUE_FILE,
-    model: Annotated[Path, typer.Option(help="The model that made it, and where to write.")] = SHIPPED_MODEL,
+    model: Annotated[Path, typer.Option(help="The model that made it.")] = SHIPPED_MODEL,
 ) -> None:
     """Learn what words look like to a model, from the materials whose split is `train`."""
-    fingerprint, source = read_model(model).fingerprint, Index(index)
+    trained = read_model(model)
+    fingerprint, source = trained.fingerprint, Index(index)
     described = read_descriptions(manifest, labels, "train")
     found = [
         (each, vector) for each in described if (vector := source.vector(each.name, fingerprint)) is not None
@@ -40,9 +41,9 @@ def learn_words(
     meanings = embed_vocabulary([*COLOURS, *(word for each in materials for word in each.words)])
     vectors = np.stack([vector for _, vector in found])
     looks = learn_looks(fingerprint, materials, vectors, np.stack(colours), *meanings)
-    looks.save(model)
+    looks.save(file := looks_file(trained))
     typer.echo(
-        f"Wrote {model / LOOKS_FILE}: {len(looks.classifiers)} words learnt from {len(materials)} materials, "
+        f"Wrote {file}: {len(looks.classifiers)} words learnt from {len(materials)} materials, "
         f"and {len(looks.vocabulary)} understood."
     )
 

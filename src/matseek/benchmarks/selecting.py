@@ -1,0 +1,100 @@
+"""How well and how fast clicks and parts select: `python -m matseek.benchmarks.selecting --help`."""
+
+import csv
+import os
+import tempfile
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+import numpy as np
+import typer
+from PIL import Image
+from scipy import ndimage
+
+from matseek.benchmarks.timing import Comparison, time_call
+from matseek.evaluation.bench import read_bench
+from matseek.library import Library
+from matseek.photos.mask import read_mask
+from matseek.training.noise import smooth_noise
+
+_LARGE_PART, _RECOVERED = 0.03, 0.5
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def clicks(bench: Path, library: Path, query_set: str = "unseen") -> None:
+    """Click each mask's innermost pixel. LIBRARY holds the benchmark's materials under their own names."""
+    searched, results = Library(library), []
+    for query in read_bench(bench, [query_set]).sets[0].queries:
+        selector = searched.selector(query.image)
+        truth = np.asarray(read_mask(query.mask or np.ones(selector.size[::-1]), selector.size)) > 0
+        depth = ndimage.distance_transform_edt(np.pad(truth, 1))[1:-1, 1:-1]
+        mask = selector.select(np.argwhere(depth == depth.max())[0, ::-1])
+        clicked = searched.search_region(selector.region(mask), k=1)[0].name
+        masked = searched.search(query.image, mask=query.mask, k=1)[0].name
+        results.append((overlap(mask, truth), clicked == query.material, masked == query.material))
+    iou, by_click, by_mask = np.mean(results, axis=0)
+    typer.echo(f"{len(results)} queries: IoU {iou:.3f}; top-1 {by_click:.1%} by click, {by_mask:.1%} by mask")
+
+
+@app.command()
+def rooms(bench: Path, meshes: Path, lights: Path, blender_python: Path, out: Path) -> None:
+    """Render the test rooms, from the benchmark's unseen materials."""
+    from matseek.benchmarks.rooms import render_rooms
+
+    with (bench / "materials.csv").open(newline="", encoding="utf-8-sig") as file:
+        unseen = [
+            bench.resolve().parent / row["folder"] for row in csv.DictReader(file) if row["split"] == "unseen"
+        ]
+    render_rooms(out, unseen, sorted(meshes.glob("*.glb")), sorted(lights.glob("*.hdr")), blender_python)
+
+
+@app.command()
+def parts(rendered: Path) -> None:
+    """Count the large parts of the test rooms that are recovered."""
+    library, overlaps, found = Library(), [], 0
+    for photo in sorted(rendered.glob("*.jpg")):
+        masks = library.selector(photo).parts()
+        overlaps += best_overlaps(masks, np.asarray(Image.open(photo.with_suffix(".parts.png"))))
+        found += sum(mask.mean() >= _LARGE_PART for mask in masks)
+    recovered = sum(each >= _RECOVERED for each in overlaps)
+    typer.echo(
+        f"Recovered {recovered} of {len(overlaps)} parts ({recovered / len(overlaps):.1%}) at a mean IoU of "
+        f"{np.mean(overlaps):.3f}; found {found} of that size"
+    )
+
+
+def best_overlaps(masks: list[np.ndarray], labels: np.ndarray) -> list[float]:
+    """For each large part, its IoU with the mask that fits it best. Label 0 is no part."""
+    truths = [labels == label for label in np.unique(labels[labels > 0])]
+    return [max(overlap(mask, truth) for mask in masks) for truth in truths if truth.mean() >= _LARGE_PART]
+
+
+def overlap(mask: np.ndarray, truth: np.ndarray) -> float:
+    mask = np.asarray(Image.fromarray(mask).resize(truth.shape[::-1]))
+    return float((mask & truth).sum() / (mask | truth).sum())
+
+
+def further_click() -> list[Comparison]:
+    """A click on a 12-megapixel photo already looked at, up to its matches, beside our own warm query."""
+    random = np.random.default_rng(0)
+    surfaces = np.argmax([smooth_noise(random, (750, 1000), 4) for _ in range(4)], axis=0)
+    grain = 12 * smooth_noise(random, surfaces.shape, 300)[..., None]
+    photo = (random.integers(50, 200, (4, 3))[surfaces] + grain).clip(0, 255).astype(np.uint8)
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, MATSEEK_LIBRARY=empty):
+        library = Library()
+        selector = library.selector(Image.fromarray(photo).resize((4000, 3000)))
+
+        def click(point: np.ndarray) -> None:
+            library.search_region(selector.region(selector.select(point.tolist())))
+
+        times = [
+            (time_call(click, point), time_call(library.search, photo[shift : shift + 288, :288]))
+            for shift, point in enumerate(random.integers(0, selector.size, (30, 2)))
+        ]
+    return [Comparison("Further click, to matches", "our warm query", *map(median, zip(*times, strict=True)))]
+
+
+if __name__ == "__main__":
+    app()
