@@ -34,8 +34,10 @@ class View:
     width: float
 
     def project(self, corners: np.ndarray, side: int) -> np.ndarray:
-        right, away, up = np.moveaxis((corners @ self.axes.T - self.centre) / self.width, -1, 0)
-        return np.stack([(right + 0.5) * side, (0.5 - up) * side, -away], axis=-1)
+        """To the rasteriser's column, row and nearness."""
+        screen = np.array([(side, 0, 0), (0, 0, -1), (0, -side, 0)]) / self.width
+        shift = (side / 2, side / 2, 0) - self.centre @ screen
+        return (corners.reshape(-1, 3) @ (self.axes.T @ screen) + shift).reshape(corners.shape)
 
 
 def overview(parts: Sequence[Part]) -> View:
@@ -123,12 +125,14 @@ def _shade(
     side: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The radiance at points on a piece's faces, and which of them are not cut out."""
-    corners, uv = piece.corners(matrix) @ view.axes.T, look.uv(piece)[piece.faces]
+    seen, faces = np.unique(faces, return_inverse=True)
+    vertices = piece.faces[seen]
+    corners, uv = (piece.positions @ matrix[:3, :3].T @ view.axes.T)[vertices], look.uv(piece)[vertices]
     along_u, along_v = uv_directions(corners, uv)
     normal = flat = unit(area_vectors(corners))[faces]
     if piece.normals is not None:
         smooth = piece.normals @ np.linalg.pinv(matrix[:3, :3]) @ view.axes.T
-        normal = unit(np.einsum("pk,pkc->pc", weights, smooth[piece.faces[faces]]))
+        normal = unit(np.einsum("pk,pkc->pc", weights, smooth[vertices[faces]]))
     # Both sides are drawn, so the normal is turned to the side that is seen.
     normal = normal * np.copysign(1, np.vecdot(normal, flat) * -flat[:, 1])[:, None]
     metres = np.sqrt(np.linalg.norm(np.cross(along_u, along_v), axis=1))[faces]

@@ -42,7 +42,7 @@ class Pick(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Choose a photo, or press Whole Photo to load it")
-        return bool(session.state.found)
+        return bool(session.state.found) and session.state.photo == context.scene.matseek_photo
 
     def execute(self, context: Any) -> set[str]:
         session.search(context.scene, (self.spot[0], self.spot[1]))
@@ -84,11 +84,13 @@ class Pick(bpy.types.Operator):
 
 
 class Use(bpy.types.Operator):
-    """Put this material on the selected meshes, downloading it if need be"""
-
     bl_idname, bl_label = "matseek.use", "Use Material"
 
     name: StringProperty()
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return f"Put {properties.name} on the selected meshes, downloading it if need be"
 
     @classmethod
     def poll(cls, context: Any) -> bool:

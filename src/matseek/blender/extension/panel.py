@@ -45,27 +45,31 @@ class Panel(bpy.types.Panel):
     def draw(self, context: Any) -> None:
         layout = self.layout
         layout.prop(context.scene, "matseek_photo")
-        buttons = layout.row(align=True)
+        buttons = layout.column(align=True)
         buttons.operator("matseek.pick", icon="EYEDROPPER")
         buttons.operator("matseek.search", icon="IMAGE_DATA")
+        busy = layout.row()  # always there, so that the thumbnails stay under the pointer
+        busy.label(text=state.activity if state.job else "", translate=False)
         if state.job:
-            busy = layout.row()
-            busy.label(text=state.activity, icon="TIME", translate=False)
             busy.operator("matseek.cancel", text="", icon="X")
-        letters = max(
-            20, int(context.region.width / (context.preferences.system.ui_scale or 1) / _PIXELS_A_LETTER) - 6
-        )
-        for message in filter(None, (state.error, *state.notes)):
-            lines = layout.box().column(align=True)
-            lines.alert = message == state.error
-            for line in textwrap.wrap(message, letters):
-                lines.label(text=line, translate=False)
-        if not state.found:
-            return
-        layout.template_icon(state.previews[state.found["region"]].icon_id, scale=6)
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True)
-        for match in state.found["matches"]:
-            cell = grid.box().column(align=True)
-            cell.template_icon(state.previews[match["thumbnail"]].icon_id, scale=5)
-            cell.operator("matseek.use", text=match["name"], translate=False).name = match["name"]
-            cell.label(text=match["caption"], translate=False)
+        if state.error:
+            _paragraph(layout, context, state.error, alert=True)
+        if state.found:
+            layout.template_icon(state.previews[state.found["region"]].icon_id, scale=5)
+            grid = layout.grid_flow(row_major=True, columns=2, even_columns=True)
+            for match in state.found["matches"]:
+                cell = grid.box().column(align=True)
+                cell.template_icon(state.previews[match["thumbnail"]].icon_id, scale=4)
+                cell.operator("matseek.use", text=match["name"], translate=False).name = match["name"]
+                cell.label(text=match["caption"], translate=False)
+        for note in state.notes:
+            _paragraph(layout, context, note)
+
+
+def _paragraph(layout: Any, context: Any, text: str, *, alert: bool = False) -> None:
+    """Blender's labels do not wrap."""
+    lines = layout.box().column(align=True)
+    lines.alert = alert
+    width = context.region.width / (context.preferences.system.ui_scale or 1)
+    for line in textwrap.wrap(text, max(20, int(width / _PIXELS_A_LETTER) - 6)):
+        lines.label(text=line, translate=False)

@@ -21,6 +21,7 @@ class State:
     error: str = ""
     notes: list[str] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)  # the last search's reply
+    photo: str = ""  # what it was for; undoing, or opening a file, may change the scene's
     searched: Job | None = None  # which holds the files that it names
     previews: Any = None
 
@@ -32,14 +33,16 @@ def search(scene: Any, spot: tuple[float, float] | None) -> None:
     def show(job: Job, reply: dict[str, Any]) -> None:
         _forget_results()
         state.found, state.searched, state.previews = reply, job, bpy.utils.previews.new()
+        state.photo = photo
         for path in (reply["region"], *(match["thumbnail"] for match in reply["matches"])):
             state.previews.load(path, path, "IMAGE")
 
+    photo = scene.matseek_photo
     if spot is None:
         cancel()
         _forget_results()  # they may be another photo's
-    if scene.matseek_photo:
-        _start("Searching", "search", {"photo": bpy.path.abspath(scene.matseek_photo), "spot": spot}, show)
+    if photo:
+        _start("Searching", "search", {"photo": bpy.path.abspath(photo), "spot": spot}, show)
 
 
 def use(name: str, objects: list[Any]) -> None:
