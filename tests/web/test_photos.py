@@ -51,7 +51,7 @@ def test_clicks_add_and_subtract(client, photo):
 
 def test_boxes_and_strokes_are_painted_in_order(client, photo):
     stroke = {"stroke": [[300, 100], [400, 100]], "radius": 20}
-    assert select(client, photo, stroke).json()["box"] == pytest.approx([280, 80, 420, 120], abs=1)
+    assert select(client, photo, stroke).json()["box"] == pytest.approx([280, 80, 420, 120], abs=2)
     box, eraser = {"box": [256, 0, 512, 256]}, {"box": [256, 0, 512, 128], "remove": True}
     assert select(client, photo, box, eraser).json()["box"] == [256, 128, 512, 256]
     assert select(client, photo, eraser, box).json()["share"] == 0.5

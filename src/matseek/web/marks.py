@@ -9,8 +9,11 @@ from PIL import Image, ImageDraw
 from matseek.errors import MatseekError
 from matseek.photos.query import read_region
 from matseek.photos.region import Region
+from matseek.selection.parts import Place, place_of
 from matseek.web.photos import HeldPhoto
 from matseek.web.schemas import Mark
+
+_PLACE_SIDE = 256
 
 
 def mask_of(photo: HeldPhoto, marks: tuple[Mark, ...]) -> np.ndarray:
@@ -39,6 +42,13 @@ def region_of(photo: HeldPhoto, marks: tuple[Mark, ...]) -> Region:
     mask = mask_of(photo, marks) if marks and not box else None
     with photo.upload.opened() as file:
         return read_region(file, mask=mask, box=box)
+
+
+def rough_place(mask: np.ndarray, size: tuple[int, int]) -> Place:
+    """Where a mask lies, judged on a coarser one: finding the innermost pixel of a fine mask is slow."""
+    coarse = Image.fromarray(mask.astype(np.float32))
+    coarse.thumbnail((_PLACE_SIDE, _PLACE_SIDE), Image.Resampling.BOX, reducing_gap=None)
+    return place_of(np.asarray(coarse) > 0, size)._replace(share=float(mask.mean()))
 
 
 def _layers(photo: HeldPhoto, marks: tuple[Mark, ...]) -> Iterator[tuple[np.ndarray, bool]]:

@@ -132,6 +132,8 @@ class LibraryState(Answer):
     classes: list[str]
     sources: list[str]
     notices: list[Text]
+    text_notices: list[Text]
+    """Notices that concern only searches by words."""
 
 
 class Photo(Answer):
@@ -145,12 +147,13 @@ class Selection(Answer):
     """A data URL of a black-and-white PNG with the photo's aspect ratio."""
     share: float
     box: tuple[int, int, int, int]
+    """Its bounds, with up to a 256th of the photo's longer side to spare."""
+    point: tuple[int, int]
+    """A pixel deep inside."""
 
 
 class Part(Selection):
     part: int
-    point: tuple[int, int]
-    """A pixel deep inside."""
 
 
 class Outcome(Answer):

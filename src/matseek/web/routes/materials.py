@@ -38,6 +38,7 @@ def library_state(server: Server) -> LibraryState:
             "classes": library.classes,
             "sources": SOURCES,
             "notices": library.notices(),
+            "text_notices": library.text_notices(),
         }
     )
 

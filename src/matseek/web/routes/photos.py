@@ -1,13 +1,11 @@
 """Upload a photo once, then select and search in it again and again."""
 
-import math
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Depends, Response
 
 from matseek.selection.parts import place_of
-from matseek.web.marks import mask_of, region_of
+from matseek.web.marks import mask_of, region_of, rough_place
 from matseek.web.photos import HeldPhoto
 from matseek.web.pictures import mask_url, picture_response, picture_route
 from matseek.web.routes.shared import PHOTO_BODY, Count, Only, Server, Uploaded, answer
@@ -50,9 +48,7 @@ def picture(photo: Held) -> Response:
 def selection(photo: Held, body: Marks) -> Selection:
     """What marks select."""
     mask = mask_of(photo, body.marks)
-    left, right = _extent(mask.any(axis=0), photo.size[0])
-    top, bottom = _extent(mask.any(axis=1), photo.size[1])
-    return Selection(mask=mask_url(mask), share=float(mask.mean()), box=(left, top, right, bottom))
+    return Selection(mask=mask_url(mask), **rough_place(mask, photo.size)._asdict())
 
 
 @router.post("/{id}/search")
@@ -68,8 +64,3 @@ def parts(photo: Held) -> list[Part]:
         Part(part=number, mask=mask_url(mask), **place_of(mask, photo.size)._asdict())
         for number, mask in enumerate(photo.parts, 1)
     ]
-
-
-def _extent(selected: np.ndarray, pixels: int) -> tuple[int, int]:
-    places = np.flatnonzero(selected).tolist()
-    return places[0] * pixels // len(selected), math.ceil((places[-1] + 1) * pixels / len(selected))

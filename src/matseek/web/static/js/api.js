@@ -11,7 +11,9 @@ export async function request(path, { query, json, ...options } = {}) {
     Object.assign(options, { method: "POST", headers, body: JSON.stringify(json) });
   }
   const response = await fetch(address(path, query), options).catch((error) => {
-    throw options.signal?.aborted ? error : new Error("matseek does not answer. Is matseek serve still running?");
+    throw options.signal?.aborted
+      ? error
+      : new Error("matseek does not answer. Is matseek serve still running?");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));

@@ -4,7 +4,7 @@ import { pictureOf } from "./api.js";
 import { ARROWS, capital, el, percent } from "./dom.js";
 import { sourceName } from "./filters.js";
 
-export const GOOD_CONFIDENCE = 0.5;
+const GOOD_CONFIDENCE = 0.5;
 export const kindOf = (entry) => `${capital(entry.class)} · ${sourceName(entry.source)}`;
 
 export function card(entry, onclick) {
@@ -16,7 +16,8 @@ export function card(entry, onclick) {
     el("img", { src: pictureOf(name, "thumbnail"), alt: "", draggable: false }),
     el("span", { className: "name" }, name),
     el("span", { className: "kind" }, kindOf(entry)),
-    confidence !== undefined && el("span", { className: `badge ${strength}`, title: "Confidence" }, percent(confidence)),
+    confidence !== undefined &&
+      el("span", { className: `badge ${strength}`, title: "Confidence" }, percent(confidence)),
     offline && el("span", { className: "badge offline" }, "Offline"),
   );
 }

@@ -11,6 +11,8 @@ import { showLit, showMap, showThumbnail } from "./turntable.js";
 
 const [dialog, download, exporting] = ["#detail", "#download", "#export"].map($);
 const SIMILAR = 6;
+const ROLES = ["color", "normal", "roughness", "metalness", "height", "occlusion", "opacity", "emission"];
+const NO_TINT = "#ffffff";
 const nextSignal = latestOnly();
 const busy = new Set(); // names being downloaded or exported
 let shown;
@@ -24,6 +26,7 @@ export function openDetail(entries, index, region) {
   $("#next").ariaDisabled = index === entries.length - 1;
   $("#beside").hidden = !region;
   if (region) drawRegion($("#beside canvas"), region);
+  [exporting.size.value, exporting.tint.value] = ["", NO_TINT]; // they were meant for another material
   showHeading(entry);
   if (!dialog.open) dialog.showModal();
   raiseMessages();
@@ -33,7 +36,8 @@ export function openDetail(entries, index, region) {
 function showHeading(entry) {
   const { confidence } = shown;
   $("#detail-name").textContent = entry.name;
-  $("#detail-kind").textContent = kindOf(entry) + (confidence === undefined ? "" : ` · ${percent(confidence)} confidence`);
+  $("#detail-kind").textContent =
+    kindOf(entry) + (confidence === undefined ? "" : ` · ${percent(confidence)} confidence`);
 }
 
 async function load() {
@@ -62,10 +66,10 @@ function showMaterial(material) {
   $("#maps").replaceChildren(...(atHand ? mapButtons(material) : []));
   $("#preview-controls").hidden = !atHand;
   download.hidden = Boolean(folder);
-  download.querySelector("p").textContent = `Adds its maps to your library, from ${source}. Exporting does that too.`;
+  download.querySelector("p").textContent =
+    `Adds its maps to your library, from ${source}. Exporting does that too.`;
   exporting.hidden = offline;
   exporting.querySelector("button").classList.toggle("primary", atHand);
-  exporting.size.value = ""; // it was true of another material
   enableButtons();
   if (atHand) showLit();
   else if (offline) showThumbnail(name, "Offline. Connect its drive to see its maps, or to export it.");
@@ -73,10 +77,14 @@ function showMaterial(material) {
 }
 
 function mapButtons({ name, maps, map_details: details }) {
-  return Object.keys(maps).map((role) => {
+  return ROLES.filter((role) => maps[role]).map((role) => {
     const label = role === "color" ? "Colour" : capital(role);
-    // A listed file can turn out to hold no map of its own, as a specular one does.
-    const picture = el("img", { src: pictureOf(name, `maps/${role}`), alt: "", onerror: () => button.remove() });
+    // A listed file can turn out to hold no such map.
+    const picture = el("img", {
+      src: pictureOf(name, `maps/${role}`),
+      alt: "",
+      onerror: () => button.remove(),
+    });
     const button = el("button", { title: maps[role] }, picture, label);
     button.onclick = () => {
       for (const each of $("#maps").children) each.ariaPressed = each === button;
@@ -92,7 +100,8 @@ async function showSimilar(name, signal) {
     const { matches } = await call("/search", { query: { like: name, k: SIMILAR }, signal });
     // Their confidence is of likeness to this material, and would pass for a match with the photo.
     const entries = matches.map((match) => ({ ...match, confidence: undefined }));
-    if (entries.length) fillCards($("#similar"), entries, (index) => openDetail(entries, index, shown.region));
+    if (entries.length)
+      fillCards($("#similar"), entries, (index) => openDetail(entries, index, shown.region));
     else explain("There is no other material yet.");
   } catch (error) {
     if (!signal.aborted) explain(error.message);
@@ -105,7 +114,7 @@ function enableButtons() {
 
 async function order(kind, form) {
   const { name } = shown;
-  const given = [...new FormData(form)].filter(([, value]) => value.trim() && value !== "#ffffff");
+  const given = [...new FormData(form)].filter(([, value]) => value.trim() && value !== NO_TINT);
   const lackedMaps = !download.hidden;
   busy.add(name);
   dialog.focus();

@@ -13,7 +13,12 @@ function rootItem({ path, materials, offline }) {
       "div",
       {},
       el("span", { className: "name" }, lastName(path)),
-      el("span", { className: offline ? "small warning" : "small" }, counted(materials, "material"), offline && ", offline"),
+      el(
+        "span",
+        { className: offline ? "small warning" : "small" },
+        counted(materials, "material"),
+        offline && ", offline",
+      ),
     ),
     iconButton("update", `Update ${lastName(path)}`, () => runJob("index", { folder: path })),
   );

@@ -100,7 +100,8 @@ function follow(event) {
       [0, 1].map((axis) => pick(corners[0][axis], corners[1][axis])),
     );
     drag.box = [x, y, right, bottom];
-    for (const pair of Object.entries({ x, y, width: right - x, height: bottom - y })) box.setAttribute(...pair);
+    for (const pair of Object.entries({ x, y, width: right - x, height: bottom - y }))
+      box.setAttribute(...pair);
   }
 }
 

@@ -3,9 +3,8 @@
 import { blankCard, card } from "./cards.js";
 import { ARROWS, clamp, el } from "./dom.js";
 
-const MIN_WIDTH = 148;
-const NARROW_WIDTH = 116;
-const ROW = 176;
+const WIDE = { width: 148, row: 176 };
+const NARROW = { width: 116, row: 156 };
 const EDGE = 12;
 // Browsers limit an element's height. Past this, a pixel of the scroll bar stands for several of the grid.
 const MAX_HEIGHT = 8_000_000;
@@ -16,6 +15,7 @@ export class Grid {
   #cards = new Map(); // by index
   #source = { length: 0 };
   #columns = 1;
+  #row = WIDE.row;
   #cursor = 0; // the card that the Tab key reaches
   #wantsFocus = false;
   #onopen;
@@ -39,8 +39,8 @@ export class Grid {
   focus(index = this.#cursor) {
     this.#cursor = clamp(index, 0, this.#source.length - 1);
     const { clientHeight, scrollTop } = this.#scroller;
-    const rowTop = Math.floor(this.#cursor / this.#columns) * ROW;
-    const top = clamp(scrollTop * this.#speed(), rowTop + ROW + 2 * EDGE - clientHeight, rowTop);
+    const rowTop = Math.floor(this.#cursor / this.#columns) * this.#row;
+    const top = clamp(scrollTop * this.#speed(), rowTop + this.#row + 2 * EDGE - clientHeight, rowTop);
     this.#scroller.scrollTop = top / this.#speed();
     this.#wantsFocus = true;
     this.draw();
@@ -50,12 +50,14 @@ export class Grid {
     const { clientWidth, clientHeight } = this.#scroller;
     if (!clientWidth) return;
     const room = clientWidth - 2 * EDGE;
-    const columns = (this.#columns = Math.max(1, Math.floor(room / (room < 500 ? NARROW_WIDTH : MIN_WIDTH))));
+    const { width, row } = room < 500 ? NARROW : WIDE;
+    const columns = Math.max(1, Math.floor(room / width));
+    [this.#columns, this.#row] = [columns, row];
     this.#sheet.style.height = `${Math.min(this.#height(), MAX_HEIGHT)}px`;
     const { scrollTop } = this.#scroller;
     const top = scrollTop * this.#speed();
-    const first = Math.max(0, Math.floor(top / ROW) - 1) * columns;
-    const end = Math.min(this.#source.length, (Math.ceil((top + clientHeight) / ROW) + 1) * columns);
+    const first = Math.max(0, Math.floor(top / row) - 1) * columns;
+    const end = Math.min(this.#source.length, (Math.ceil((top + clientHeight) / row) + 1) * columns);
 
     for (const [index, { element }] of this.#cards) {
       if (index >= first && index < end) continue;
@@ -66,8 +68,8 @@ export class Grid {
     for (let index = first; index < end; index++) {
       const element = this.#cardAt(index);
       element.style.left = `${EDGE + ((index % columns) * room) / columns}px`;
-      element.style.top = `${EDGE + Math.floor(index / columns) * ROW - top + scrollTop}px`;
-      Object.assign(element.style, { width: `${room / columns}px`, height: `${ROW}px` });
+      element.style.top = `${EDGE + Math.floor(index / columns) * row - top + scrollTop}px`;
+      Object.assign(element.style, { width: `${room / columns}px`, height: `${row}px` });
       element.tabIndex = index === reachable ? 0 : -1;
     }
     if (this.#wantsFocus) this.#cards.get(this.#cursor)?.element.focus({ preventScroll: true });
@@ -86,7 +88,7 @@ export class Grid {
   }
 
   #height() {
-    return Math.ceil(this.#source.length / this.#columns) * ROW + 2 * EDGE;
+    return Math.ceil(this.#source.length / this.#columns) * this.#row + 2 * EDGE;
   }
 
   #speed() {
@@ -95,7 +97,7 @@ export class Grid {
   }
 
   #onKey(event) {
-    const page = Math.max(1, Math.floor(this.#scroller.clientHeight / ROW)) * this.#columns;
+    const page = Math.max(1, Math.floor(this.#scroller.clientHeight / this.#row)) * this.#columns;
     const [across, down] = ARROWS[event.key] ?? [0, 0];
     const jumps = { PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
     const step = jumps[event.key] ?? across + down * this.#columns;

@@ -7,8 +7,18 @@ import { complain, newMessage, say } from "./messages.js";
 
 const VERBS = {
   index: { running: "Indexing", done: "Indexed", failed: "Could not index", stopped: "Stopped indexing" },
-  download: { running: "Downloading", done: "Downloaded", failed: "Could not download", stopped: "Stopped downloading" },
-  export: { running: "Exporting", done: "Exported", failed: "Could not export", stopped: "Stopped exporting" },
+  download: {
+    running: "Downloading",
+    done: "Downloaded",
+    failed: "Could not download",
+    stopped: "Stopped downloading",
+  },
+  export: {
+    running: "Exporting",
+    done: "Exported",
+    failed: "Could not export",
+    stopped: "Stopped exporting",
+  },
 };
 const POLL_MS = 400;
 const POLLS_PER_REFRESH = 5;
@@ -51,7 +61,9 @@ async function follow(job) {
   }
 
   const { summary, notes = [], file } = job.outcome ?? {};
-  say(titleOf(job), job.error ?? summary, { failed: job.state === "failed", details: listOf(notes), message });
+  const failed = job.state === "failed";
+  const stays = failed || (job.kind === "index" && notes.length > 0); // the user may be away when it ends
+  say(titleOf(job), job.error ?? summary, { failed, stays, details: listOf(notes), message });
   if (file) el("a", { href: address(`${path}/file`), download: file }).click();
   if (job.kind === "index") forgetPictures();
   refreshLibrary({ changed: job.kind === "index" });
@@ -60,7 +72,7 @@ async function follow(job) {
 
 function stageOf({ kind, stage, done, total }) {
   if (!total) return stage;
-  if (kind === "index") return `${stage}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+  if (kind === "index") return `${stage} ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
   return `${stage}: ${Math.floor((100 * done) / total)}%`;
 }
 

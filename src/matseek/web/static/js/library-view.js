@@ -26,6 +26,7 @@ function search({ text = "", like: name } = {}) {
 async function list({ keepPlace = false } = {}) {
   const [signal, text] = [nextSignal(), words.value.trim()];
   $("#show-all").hidden = !like && !text;
+  $("#text-notice").hidden = !text;
   if (libraryIsEmpty()) return showEmptyLibrary();
   shelves.ariaBusy = !keepPlace;
   try {
@@ -72,4 +73,7 @@ words.onkeydown = ({ key }) => {
 };
 $("#show-all").onclick = () => search();
 addEventListener("library-search", ({ detail }) => search(detail));
-onLibrary((_, changed) => changed && list({ keepPlace: true }));
+onLibrary((state, changed) => {
+  $("#text-notice").textContent = state.text_notices.join(" ");
+  if (changed) list({ keepPlace: true });
+});

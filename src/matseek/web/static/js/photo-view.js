@@ -56,7 +56,11 @@ function tabOf(photo) {
     show(photo === current ? photos.at(-1) : current);
   }
   const picture = el("img", { src: photo.picture.src, alt: photo.name, draggable: false });
-  const tab = el("button", { title: photo.name, ariaPressed: photo === current, onclick: () => show(photo) }, picture);
+  const tab = el(
+    "button",
+    { title: photo.name, ariaPressed: photo === current, onclick: () => show(photo) },
+    picture,
+  );
   return el("div", {}, tab, iconButton("close", `Close ${photo.name}`, close));
 }
 

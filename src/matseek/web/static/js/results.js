@@ -7,7 +7,15 @@ import { $, counted, el, emptyState, percent } from "./dom.js";
 import { filterMenus } from "./filters.js";
 import { clearSketch } from "./gestures.js";
 import { libraryIsEmpty, onLibrary } from "./library.js";
-import { clearOverlay, drawClicks, drawParts, drawRegion, drawSelection, partNumber, withStencil } from "./overlay.js";
+import {
+  clearOverlay,
+  drawClicks,
+  drawParts,
+  drawRegion,
+  drawSelection,
+  partNumber,
+  withStencil,
+} from "./overlay.js";
 
 const MATCHES = 24;
 const MATCHES_PER_PART = 3;
@@ -19,6 +27,7 @@ onLibrary((_, changed) => changed && again({ quietly: true }));
 
 /** `onpart(number)` is called when a part is chosen to be the selection. */
 export async function showResults(photo, onpart, { quietly = false } = {}) {
+  if (quietly && photo?.split) return; // a search for each part is too slow to repeat while indexing
   const signal = nextSignal();
   again = (options) => showResults(photo, onpart, options);
   if (!photo) return list.replaceChildren();
@@ -31,7 +40,8 @@ export async function showResults(photo, onpart, { quietly = false } = {}) {
     if (signal.aborted) return;
     clearSketch();
     announce("");
-    list.replaceChildren(emptyState("alert", "No results", error.message, ["Try again", () => again()]));
+    const remedy = error.ofSelection ? ["Undo", () => $("#undo").click()] : ["Try again", () => again()];
+    list.replaceChildren(emptyState("alert", "No results", error.message, remedy));
   }
   panel.ariaBusy = false;
 }
@@ -70,6 +80,7 @@ async function selected(photo, json, signal) {
       clearOverlay(photo); // the last selection must not pass for this one
       $("#region").getContext("2d").reset();
       $("#subject").textContent = "No selection";
+      error.ofSelection = error.status < 500;
     }
     throw error;
   }
@@ -105,6 +116,8 @@ function partRow(photo, selection, onpart) {
     drawRegion(el("canvas", { className: "region", width: 64, height: 64 }), { photo, selection }),
     el("span", { className: "small" }, `${shareOf(selection)} of the photo`),
   );
+  heading.onpointerenter = () => photo.split && drawSelection(photo, selection);
+  heading.onpointerleave = () => photo.split && drawParts(photo, photo.parts);
   return el("section", { className: "part" }, heading, blankCards(MATCHES_PER_PART));
 }
 
@@ -120,11 +133,15 @@ function announce(text, warning = false) {
 
 function showNothingPasses() {
   announce("");
-  list.replaceChildren(emptyState("search", "No material fits", "None passes these filters.", filters.remedy()));
+  list.replaceChildren(
+    emptyState("search", "No material fits", "None passes these filters.", filters.remedy()),
+  );
 }
 
 function showEmptyLibrary() {
   announce("");
   const action = ["Add a folder", () => (location.hash = "library")];
-  list.replaceChildren(emptyState("folder", "The library is empty", "There is nothing to match yet.", action));
+  list.replaceChildren(
+    emptyState("folder", "The library is empty", "There is nothing to match yet.", action),
+  );
 }

@@ -3,7 +3,9 @@
 import { latestOnly, materialPath, pictureOf, request } from "./api.js";
 import { $, ARROWS, segments } from "./dom.js";
 
-const [table, picture, caption, light] = ["#turntable", "#turntable img", "#preview-caption", "#light"].map($);
+const [table, picture, caption, light] = ["#turntable", "#turntable img", "#preview-caption", "#light"].map(
+  $,
+);
 const KEY_DEGREES = 10;
 const nextSignal = latestOnly();
 const pose = { shape: "sphere", turn: 0, roll: 0 };
@@ -52,9 +54,15 @@ async function draw(draft = false) {
     while (view.next) {
       const query = view.next;
       view.next = undefined;
-      const frame = await (await request(`${materialPath(name)}/preview`, { query, signal: view.signal })).blob();
+      const frame = await (
+        await request(`${materialPath(name)}/preview`, { query, signal: view.signal })
+      ).blob();
       view.signal.throwIfAborted();
-      show(query.shape, URL.createObjectURL(frame), "Drag to turn");
+      show(
+        query.shape,
+        URL.createObjectURL(frame),
+        query.shape === "sphere" ? "Drag to turn" : "Drag to move",
+      );
     }
   } catch (error) {
     if (!view.signal.aborted) caption.textContent = error.message;

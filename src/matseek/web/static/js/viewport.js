@@ -50,7 +50,10 @@ function place() {
     const slack = Math.max(0, 0.5 - room()[axis] / length / 2);
     return clamp(centre[axis], 0.5 - slack, 0.5 + slack);
   });
-  const [left, top] = [stage.clientWidth / 2 - centre[0] * width, stage.clientHeight / 2 - centre[1] * height];
+  const [left, top] = [
+    stage.clientWidth / 2 - centre[0] * width,
+    stage.clientHeight / 2 - centre[1] * height,
+  ];
   for (const [name, value] of Object.entries({ left, top, width, height })) frame.style[name] = `${value}px`;
 }
 
