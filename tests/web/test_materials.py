@@ -1,6 +1,7 @@
 import io
 import shutil
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
@@ -71,8 +72,9 @@ def test_a_waiting_job_says_so_and_can_be_stopped(tmp_path):
     library = Library(tmp_path / "library")
     with serving(library) as client, Database(library.folder / INDEX_FILE).locked():
         job = client.post("/api/jobs/index", json={"folder": str(write_root(tmp_path / "sets"))}).json()
-        while "another index run" not in client.get(f"/api/jobs/{job['id']}").json()["stage"]:
-            threading.Event().wait(0.1)
+        while job["state"] == "running" and "another index run" not in job["stage"]:
+            time.sleep(0.1)
+            job = client.get(f"/api/jobs/{job['id']}").json()
         client.delete(f"/api/jobs/{job['id']}")
         assert finished(client, job)["state"] == "stopped"
     assert library.materials() == []

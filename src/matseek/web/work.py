@@ -2,12 +2,14 @@
 
 import shutil
 import zipfile
+from collections.abc import Sized
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from matseek.errors import MatseekError
 from matseek.index.pool import Progress
+from matseek.index.results import Skipped
 from matseek.library import Library
 from matseek.web.schemas import DownloadOrder, ExportOrder, Outcome
 
@@ -29,7 +31,7 @@ def pasted_folder(text: str) -> str:
 
 def index(library: Library, folder: str, progress: Progress, _scratch: Path) -> Outcome:
     report = library.add(folder, progress=progress)
-    counts = {
+    counts: dict[str, Sized] = {
         "updated": report.updated,
         "found in a new place": report.relinked,
         "unchanged": report.reused,
@@ -38,10 +40,14 @@ def index(library: Library, folder: str, progress: Progress, _scratch: Path) -> 
         "skipped": report.skipped,
     }
     summary = [f"{len(report.added):,} added", *(f"{len(of):,} {word}" for word, of in counts.items() if of)]
-    notes = [*report.notes, *(f"{each.path}: {each.reason}" for each in report.skipped[:_SKIPS_SHOWN])]
+    notes = [*report.notes, *map(_why_skipped, report.skipped[:_SKIPS_SHOWN])]
     if report.skipped[_SKIPS_SHOWN:]:
         notes.append("`matseek index` lists the rest of what was skipped.")
     return Outcome(summary=", ".join(summary) + ".", notes=notes)
+
+
+def _why_skipped(skipped: Skipped) -> str:
+    return skipped.reason if str(skipped.path) in skipped.reason else f"{skipped.path}: {skipped.reason}"
 
 
 def download(library: Library, order: DownloadOrder, progress: Progress, _scratch: Path) -> Outcome:
@@ -68,7 +74,7 @@ def export(library: Library, order: ExportOrder, progress: Progress, scratch: Pa
         f" {key.capitalize()}: {value}." for key, value in written.credit.items() if key != "link"
     )
     return Outcome(
-        summary="{}: a tile covers {:g} by {:g} m.{}".format(file.name, *written.size, credit),
+        summary=f"{file.name}: a tile covers {written.size[0]:g} by {written.size[1]:g} m.{credit}",
         notes=list(written.notes),
         material=written.name,
         file=file.name,

@@ -1,7 +1,7 @@
 // Pointer and keys on the stage, as marks: points, boxes and brush strokes.
 
 import { $, ARROWS, clamp } from "./dom.js";
-import { panBy, photoPoint, pin, scale } from "./viewport.js";
+import { centreOn, panBy, photoPoint, pin, scale } from "./viewport.js";
 
 const [stage, sketch, ring, crosshair] = ["#stage", "#sketch", "#brush-ring", "#crosshair"].map($);
 const [box, stroke] = sketch.children;
@@ -58,6 +58,7 @@ export function watchGestures(onmark) {
     if (ARROWS[event.key]) {
       const step = Math.max(...size) / (event.shiftKey ? 10 : 50);
       pin(crosshair, (aim = onPhoto(aim.map((at, axis) => at + step * ARROWS[event.key][axis]))));
+      centreOn(aim);
     } else if (event.key === "Enter") {
       const dab = { stroke: [aim], radius: brushRadius() / scale() };
       onmark(settings.tool === "brush" ? dab : { point: onPhoto(aim) }, modeOf(event));
@@ -65,6 +66,7 @@ export function watchGestures(onmark) {
     stage.classList.add("by-keys");
     event.preventDefault();
   };
+  stage.onkeyup = ({ key }) => key === "Tab" && stage.classList.add("by-keys");
   for (const type of ["keydown", "keyup", "blur"]) addEventListener(type, watchSpace);
 }
 

@@ -37,6 +37,11 @@ export function panBy(screenPixels) {
   place();
 }
 
+export function centreOn(point) {
+  centre = point.map((at, axis) => at / size[axis]);
+  place();
+}
+
 /** Put an element of the frame at a pixel of the photo. */
 export function pin(element, [x, y]) {
   Object.assign(element.style, { left: `${(100 * x) / size[0]}%`, top: `${(100 * y) / size[1]}%` });
