@@ -23,7 +23,8 @@ class Head(nn.Module):
     """A vector has three parts, and a score is the weighted sum of their dot products.
 
     Likeness is learnt from pairs. Look is a projection of the trunk's own features, which keeps what it
-    knows of real photos. The class probabilities keep a match the right kind of material.
+    knows of real photos. The class probabilities keep a match the right kind of material. They weigh more
+    for a real photo, which seldom has an exact match, than for a render, whose likeness settles it.
     """
 
     mean: torch.Tensor
@@ -33,16 +34,17 @@ class Head(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         hidden = settings.hidden
-        self.weights = (settings.likeness_weight, settings.look_weight, settings.class_weight)
+        self.weights = (settings.look_weight, settings.render_class_weight, settings.photo_class_weight)
         self.register_buffer("mean", torch.zeros(FEATURES))
         self.register_buffer("spread", torch.ones(FEATURES))
         self.register_buffer("look_projection", torch.zeros(len(SEMANTIC), LOOK))
-        self.texture = nn.Linear(TRUNK_FEATURES, hidden)
+        self.texture = nn.Sequential(nn.Dropout(settings.input_dropout), nn.Linear(TRUNK_FEATURES, hidden))
         # Colour has a path of its own, or its few numbers would drown among the trunk's.
         self.color = nn.Sequential(nn.Linear(COLOR_FEATURES, 256), nn.GELU(), nn.Linear(256, hidden))
         self.region_side, self.material_side = (_Residual(hidden, settings.dropout) for _ in range(2))
         self.likeness = nn.Linear(hidden, LIKENESS)
         self.classifier = nn.Linear(len(SEMANTIC), len(CLASSES))
+        self.render_or_photo = nn.Linear(len(SEMANTIC), 2)
 
     def standardise(self, features: torch.Tensor) -> torch.Tensor:
         return (features - self.mean) / self.spread
@@ -50,7 +52,7 @@ class Head(nn.Module):
     def embed_likeness(self, views: torch.Tensor, side: nn.Module) -> torch.Tensor:
         """From standardised features, ... x views x features."""
         texture, color = views.split([TRUNK_FEATURES, COLOR_FEATURES], dim=-1)
-        hidden = (self.texture(texture) + self.color(color)).mean(dim=-2)
+        hidden = self.texture(texture.mean(dim=-2)) + self.color(color).mean(dim=-2)
         return functional.normalize(self.likeness(side(hidden)).float(), dim=-1)
 
     def embed(self, features: torch.Tensor, *, region: bool) -> torch.Tensor:
@@ -63,11 +65,15 @@ class Head(nn.Module):
             self.classifier(semantic).softmax(dim=-1),
         ]
         if region:
-            parts = [part * weight for part, weight in zip(parts, self.weights, strict=True)]
+            look, for_render, for_photo = self.weights
+            is_photo = self.render_or_photo(semantic).softmax(dim=-1)[..., 1:]
+            kind = for_render + (for_photo - for_render) * is_photo
+            parts = [part * weight for part, weight in zip(parts, (1 - look - kind, look, kind), strict=True)]
         return torch.cat(parts, dim=-1)
 
     def forward(self, views: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.embed(views, region=True), self.embed(views, region=False)
+        # A batch of one: without it, the exporter writes products that the quantiser leaves in float32.
+        return self.embed(views[None], region=True)[0], self.embed(views[None], region=False)[0]
 
 
 class _Residual(nn.Module):

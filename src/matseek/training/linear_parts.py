@@ -1,12 +1,13 @@
-"""Fit the parts of the head that take seconds: the standardisation, the look and the classifier."""
+"""Fit the parts of the head that take seconds: the standardisation, the look and the classifiers."""
 
 import torch
+from torch import nn
 from torch.nn import functional
 
 from matseek.training.examples import Examples
 from matseek.training.head import LOOK, SEMANTIC, Head
 from matseek.training.settings import Settings
-from matseek.training.sources import CLASSES, UNLABELLED
+from matseek.training.sources import UNLABELLED
 
 _SAMPLE = 20_000
 _CLASSIFIER_BATCH = 512
@@ -41,19 +42,37 @@ def fit_classifier(head: Head, examples: Examples, settings: Settings) -> None:
     pictures = (examples.real_queries_of(labelled), examples.queries_of(materials))
     domains = [(_semantic(head, examples.queries[rows]), examples.label[owners]) for rows, owners in pictures]
     domains.append((_semantic(head, examples.views[labelled]).mean(dim=1), examples.label[labelled]))
+    _fit_linear(head.classifier, domains, settings)
+
+
+def fit_render_or_photo(head: Head, examples: Examples, settings: Settings) -> None:
+    training = examples.training
+    renders, _ = examples.queries_of(training[~examples.is_photo[training]])
+    photos, _ = examples.real_queries_of(training)
+    domains = [
+        (_semantic(head, examples.queries[rows]), torch.full([len(rows)], label))
+        for label, rows in enumerate((renders, photos))
+    ]
+    _fit_linear(head.render_or_photo, domains, settings)
+
+
+def _fit_linear(
+    layer: nn.Linear, domains: list[tuple[torch.Tensor, torch.Tensor]], settings: Settings
+) -> None:
+    """Logistic regression, with as many draws from each domain's features and labels."""
     features, labels = (torch.cat(parts) for parts in zip(*domains, strict=True))
-    torch.nn.init.zeros_(head.classifier.weight)
-    torch.nn.init.zeros_(head.classifier.bias)
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
     if not len(labels):
         return
-    balanced = [each.bincount(minlength=len(CLASSES))[each] ** -0.8 for _, each in domains]
+    balanced = [each.bincount()[each] ** -0.8 for _, each in domains]
     odds = torch.cat([weights / weights.sum() for weights in balanced])
 
-    optimiser = torch.optim.AdamW(head.classifier.parameters(), 1e-3, weight_decay=settings.classifier_decay)
+    optimiser = torch.optim.AdamW(layer.parameters(), 1e-3, weight_decay=settings.classifier_decay)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.classifier_steps)
     draws = torch.multinomial(odds, settings.classifier_steps * _CLASSIFIER_BATCH, replacement=True)
     for batch in draws.split(_CLASSIFIER_BATCH):
-        loss = functional.cross_entropy(head.classifier(features[batch]), labels[batch], label_smoothing=0.02)
+        loss = functional.cross_entropy(layer(features[batch]), labels[batch], label_smoothing=0.02)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

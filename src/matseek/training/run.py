@@ -14,7 +14,7 @@ from matseek.training.contrastive import fit_likeness
 from matseek.training.examples import load_examples
 from matseek.training.export import export_head
 from matseek.training.head import DIMENSIONS, Head
-from matseek.training.linear_parts import fit_classifier, fit_look, fit_standardisation
+from matseek.training.linear_parts import fit_classifier, fit_look, fit_render_or_photo, fit_standardisation
 from matseek.training.settings import Settings
 from matseek.training.shards import plan_shards, write_shards
 from matseek.training.sources import CLASSES, Sources
@@ -61,6 +61,7 @@ def train(
     fit_standardisation(head, examples)
     fit_look(head, examples, settings)
     fit_classifier(head, examples, settings)
+    fit_render_or_photo(head, examples, settings)
     fit_likeness(
         head, examples, settings, device=device, checkpoint=fitting / "checkpoint.pt", progress=progress
     )

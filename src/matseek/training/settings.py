@@ -7,8 +7,8 @@ from pathlib import Path
 from matseek.errors import MatseekError
 
 _MAY_BE_ZERO = (
-    *("seed", "variant_passes", "weight_decay", "dropout", "classifier_decay"),
-    *("likeness_weight", "look_weight", "class_weight"),
+    *("seed", "variant_passes", "weight_decay", "input_dropout", "dropout", "classifier_decay"),
+    *("look_weight", "render_class_weight", "photo_class_weight"),
 )
 
 
@@ -18,30 +18,31 @@ class Settings:
 
     # How often each source becomes a subject, and how many made-up photos each subject gets.
     material_passes: int = 2
-    variant_passes: int = 5
-    photo_passes: int = 2
+    variant_passes: int = 2
+    photo_passes: int = 1
     material_queries: int = 8
     other_queries: int = 4
 
     validation_share: float = 0.08
     # A photo's source is its file name up to the first underscore.
-    validation_sources: tuple[str, ...] = ("minc", "pidoko")
+    validation_sources: tuple[str, ...] = ("minc", "constr")
 
-    steps: int = 3000
+    steps: int = 1500
     batch: int = 512
     learning_rate: float = 2e-3
-    weight_decay: float = 0.1
-    hidden: int = 1024
+    weight_decay: float = 1.0
+    hidden: int = 512
+    input_dropout: float = 0.3
     dropout: float = 0.1
-    temperature: float = 0.05
+    temperature: float = 0.07
     look_shrinkage: float = 2.0
     classifier_steps: int = 1500
     classifier_decay: float = 5.0
 
-    # The parts of a score; see Head.
-    likeness_weight: float = 0.68
-    look_weight: float = 0.2
-    class_weight: float = 0.12
+    # The parts of a score; likeness has the rest. See Head.
+    look_weight: float = 0.22
+    render_class_weight: float = 0.03
+    photo_class_weight: float = 0.3
 
 
 def read_settings(path: Path) -> Settings:
