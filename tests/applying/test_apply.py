@@ -29,9 +29,14 @@ def room(tmp_path):
     model = Model()
     wall = model.painted(texture("bricks"), name="old wall", doubleSided=True, occlusionTexture={"index": 0})
     model.quad("wall", wall, scale=[4, 3, 1], extras={"id": 7})
-    model.quad("lawn", model.painted(texture("moss")), translation=[4, 0, 0], scale=[2, 2, 2])
+    model.quad(
+        "lawn", model.painted(texture("moss"), alphaMode="BLEND"), translation=[4, 0, 0], scale=[2, 2, 2]
+    )
     model.quad("small wall", wall, translation=[0, 3, 0])
-    model.quad("pane", model.add("materials", alphaMode="BLEND"), translation=[2, 3, 0])
+    glass = model.add(
+        "materials", alphaMode="BLEND", pbrMetallicRoughness={"baseColorFactor": [1, 1, 1, 0.2]}
+    )
+    model.quad("pane", glass, translation=[2, 3, 0])
     return model.save(tmp_path / "room.gltf")
 
 

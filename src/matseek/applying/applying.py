@@ -94,7 +94,7 @@ def apply_materials(
     view = drawing.overview(parts)
     before = drawing.draw_model(parts, look_of, view)
     credits: list[str] = []
-    notes: list[str] = []
+    notes = [] if any(each.material for each in assignments) else ["No part was given a new material."]
     for name in dict.fromkeys(each.material for each in assignments if each.material):
         subject = load_subject(
             library, name, resolution=resolution, usual_pixels=_USUAL_PIXELS, progress=progress
@@ -144,7 +144,7 @@ def _assign(
 ) -> tuple[Assignment, ...]:
     """Parts that share a material are matched as one. So are chosen ones, lest a choice move the others."""
     groups: dict[object, list[Part]] = {}
-    for part in (part for part in parts if not part.is_see_through):
+    for part in (part for part in parts if not look_of(part).is_see_through):
         groups.setdefault(part if part.material is None else part.material, []).append(part)
     found: dict[Part, matching.Surface] = {}
     if any(part not in chosen for group in groups.values() for part in group):

@@ -53,8 +53,9 @@ def draw_model(parts: Sequence[Part], look_of: LookOf, view: View) -> Image.Imag
     side = round(_SIDE * _FINENESS)
     canvas = np.broadcast_to(srgb.from_bytes(np.array(_BACKDROP)), (side, side, 3)).copy()
     behind = np.full((side, side), -np.inf)
+    clear = [look_of(part).is_see_through for part in parts]
     for see_through in (False, True):
-        if layer := [part for part in parts if part.is_see_through == see_through]:
+        if layer := [part for part, each in zip(parts, clear, strict=True) if each == see_through]:
             radiance, opacity, nearness = _draw(layer, look_of, view, side)
             canvas += (radiance - canvas) * (opacity * (nearness > behind))[..., None]
             behind = nearness

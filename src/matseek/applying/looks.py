@@ -31,6 +31,7 @@ class Look:
     color: np.ndarray  # the mean, linear
     is_textured: bool
     is_metal: bool
+    is_see_through: bool  # in fact: many exporters ask for blending where nothing is clear
 
     def uv(self, piece: Piece) -> np.ndarray:
         """Each vertex's place in the renderer's terms: V runs up, and a unit is the shorter side."""
@@ -69,13 +70,15 @@ def read_look(document: Document, material: Json) -> Look:
         opacity=None if mode == "OPAQUE" else color[..., 3],
     )
     clear = extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
+    opacity = (float(opacity) if mode == "BLEND" else 1) * (1 - 0.7 * clear)
     return Look(
         pack_texture(shown),
         *_placement(next(filter(None, references), {})),
-        (float(opacity) if mode == "BLEND" else 1) * (1 - 0.7 * clear),
+        opacity,
         base.mean(axis=(0, 1)),
         is_textured,
         bool(metalness.mean() > 0.5),
+        opacity < 0.99 or (shown.opacity is not None and bool(shown.opacity.min() < 0.9)),
     )
 
 

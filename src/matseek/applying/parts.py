@@ -46,7 +46,6 @@ class Part:
     names: list[str]  # of its nodes and its mesh
     material: int | None
     look: Json  # that material; empty without one
-    is_see_through: bool
     pieces: list[Piece] = field(default_factory=list)
 
     @property
@@ -72,14 +71,9 @@ def find_parts(document: Document) -> list[Part]:
             if piece := _piece(document, primitive, [matrix for _, matrix in places]):
                 material = primitive.get("material")
                 look = {} if material is None else tree["materials"][material]
-                part = Part(names or [f"mesh {index}"], material, look, _is_see_through(look))
+                part = Part(names or [f"mesh {index}"], material, look)
                 parts.setdefault((index, material), part).pieces.append(piece)
     return [part for part in parts.values() if part.area > 0]
-
-
-def _is_see_through(material: Json) -> bool:
-    transmission = material.get("extensions", {}).get("KHR_materials_transmission", {})
-    return material.get("alphaMode", "OPAQUE") != "OPAQUE" or transmission.get("transmissionFactor", 0) > 0
 
 
 def _piece(document: Document, primitive: Json, placements: list[np.ndarray]) -> Piece | None:
