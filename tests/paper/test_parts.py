@@ -18,7 +18,7 @@ from matseek.errors import MatseekError
 from matseek.evaluation.bench import Entry
 from matseek.index.pool import silent
 from matseek.paper.cache import PictureCache
-from matseek.paper.fitting import pair_loss
+from matseek.paper.fitting import embed, pair_loss
 from matseek.paper.graphs import int8_network, torch_network
 from matseek.paper.methods import walk
 from matseek.paper.settings import Recipe, read_settings
@@ -109,6 +109,13 @@ def test_a_stopped_run_ends_as_an_unbroken_one_and_validation_is_left_out(backbo
     assert set(half.training[:, 0].tolist()) < set(whole.training[:, 0].tolist())
     assert not set(whole.validation[:, 0].tolist()) & set(whole.training[:, 0].tolist())
     assert set(whole.validation[:, 1].tolist()) - set(whole.training[:, 1].tolist())
+
+    def loss(towers):
+        pictures, spheres = whole.training.T
+        regions = embed(towers.region, unbroken.cache, pictures)
+        return pair_loss(regions, embed(towers.material, unbroken.cache, spheres), recipe)
+
+    assert loss(unbroken.towers) < loss(Towers(recipe))
 
 
 def test_a_cache_cut_short_loses_only_its_last_row(tmp_path):

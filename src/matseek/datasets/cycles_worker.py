@@ -5,7 +5,6 @@ For each line of input, it applies FOLDER/shot.npz to its scene and writes linea
 
 import sys
 import time
-import uuid
 from pathlib import Path
 from typing import Any
 
@@ -69,10 +68,12 @@ class Stage:
 
     def _set_image(self, node: Any, pixels: np.ndarray) -> None:
         if node.image:
+            # A kept scene would mistake the new image for the old, and show the last material.
+            self.scene.render.use_persistent_data = False
+            self.scene.render.use_persistent_data = True
             bpy.data.images.remove(node.image)
         height, width = pixels.shape[:2]
-        # Cycles keeps images by name, so a reused name would show the last material.
-        node.image = bpy.data.images.new(uuid.uuid4().hex, width, height, float_buffer=True, is_data=True)
+        node.image = bpy.data.images.new("map", width, height, float_buffer=True, is_data=True)
         rgba = np.dstack([pixels, np.ones((height, width))])
         node.image.pixels.foreach_set(rgba[::-1].astype(np.float32).ravel())
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-_RESAMPLES = 2000
+_ROUNDS, _RESAMPLES_A_ROUND = 20, 100
 
 
 def bootstrap(outcomes: Sequence[float | None], groups: Sequence[str]) -> tuple[float, float] | None:
@@ -19,6 +19,6 @@ def bootstrap(outcomes: Sequence[float | None], groups: Sequence[str]) -> tuple[
     _, group_of = np.unique(names, return_inverse=True)
     sums, counts = np.bincount(group_of, values), np.bincount(group_of)
     random = np.random.default_rng(0)
-    draws = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    low, high = np.percentile([100 * sums[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
+    draws = (random.integers(len(sums), size=(_RESAMPLES_A_ROUND, len(sums))) for _ in range(_ROUNDS))
+    low, high = np.percentile([100 * sums[draw].sum(1) / counts[draw].sum(1) for draw in draws], [2.5, 97.5])
     return round(float(low), 2), round(float(high), 2)

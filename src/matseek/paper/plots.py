@@ -24,7 +24,7 @@ def write_plots(results: Results, folder: Path) -> None:
         if methods := [method for method in group if method in results.scores]:
             figure = Figure((9, 1.2 + 0.42 * len(methods)), dpi=100, layout="constrained")
             panels = figure.subplots(1, 2, sharey=True)
-            for place, exam in enumerate((results.shared_gallery(*methods), results.unseen)):
+            for place, exam in enumerate(results.shared_galleries(*methods)):
                 _draw(panels[place], results, methods, exam, place)
             panels[0].set_yticks(range(len(methods)), map(results.label, methods))
             panels[0].invert_yaxis()

@@ -9,8 +9,7 @@ from matseek.paper.fitting import Fit
 
 @dataclass
 class Results:
-    trained: list[Exam]  # the paper's gallery, and then a small one if some methods sit only that
-    unseen: Exam
+    galleries: list[tuple[Exam, Exam]]  # trained and unseen: the paper's, then small ones for costly methods
     whole: list[Exam]  # each set against all materials
     labels: dict[str, str]  # where a method is not quite the paper's
     pairs: dict[str, int] = field(default_factory=dict)
@@ -20,6 +19,6 @@ class Results:
     def label(self, method: str) -> str:
         return self.labels.get(method, method)
 
-    def shared_gallery(self, *methods: str) -> Exam:
-        """The largest gallery of training materials that all these methods sat."""
-        return next(exam for exam in self.trained if all(exam in self.scores[method] for method in methods))
+    def shared_galleries(self, *methods: str) -> tuple[Exam, Exam]:
+        """The largest that all these methods sat."""
+        return next(pair for pair in self.galleries if all(pair[0] in self.scores[each] for each in methods))

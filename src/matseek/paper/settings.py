@@ -44,7 +44,7 @@ class StudySettings(Checked):
     learning_rates: tuple[PositiveFloat, ...] = (3e-4, 1e-3)  # tried on validation beside the recipe's
     all_parameters_rate: PositiveFloat = 1e-4
     unseen_gallery: PositiveInt = 200
-    # If given, ViT and CLIP embed only this many training materials and the unseen gallery.
+    # If given, the costly methods are scored only on galleries of this size.
     small_gallery: PositiveInt | None = None
     small_recipe: SmallRecipe | None = None
     vit: str = "google/vit-base-patch16-224"

@@ -1,4 +1,4 @@
-"""Every run of the paper, most important first. The tables are written again after each."""
+"""Every run of the paper, most important first. An interrupted study still writes what it has."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -39,7 +39,7 @@ def run_study(
     _check_split(bench, inputs)
     with sole_use(work):
         examiner, results = Examiner(bench, work, trainer.progress), _plan(bench, settings.study)
-        for exam in (*results.trained, results.unseen):
+        for exam in _all_exams(results):
             examiner.narrowed(exam)  # so that a benchmark that will not do is refused before any training
         synthetic, real = make_pairs(inputs, settings, trainer)
         results.pairs = {"synthetic": synthetic.pairs, "real": real.pairs if real else 0}
@@ -62,11 +62,14 @@ def run_study(
                 partial(examiner.score_product, model=model, index=index),
             )
 
-        for name, exams, sit in runs():
-            results.scores[name] = {exam: sit(exam) for exam in exams}
-            (work / "results.md").write_text(markdown(results), encoding="utf-8")
-        (work / "results.json").write_text(_as_json(results, settings), encoding="utf-8")
-        write_plots(results, work)
+        try:
+            for name, exams, sit in runs():
+                results.scores[name] = {exam: sit(exam) for exam in exams}
+        finally:
+            if results.scores:
+                (work / "results.md").write_text(markdown(results), encoding="utf-8")
+                (work / "results.json").write_text(_as_json(results, settings), encoding="utf-8")
+                write_plots(results, work)
     return results
 
 
@@ -91,12 +94,13 @@ def _plan(bench: Bench, study: StudySettings) -> Results:
         for each in bench.sets
         if any(query.material or query.material_class in classes for query in each.queries)
     ]
+    sizes = [(None, study.unseen_gallery), *([(study.small_gallery,) * 2] if study.small_gallery else [])]
     clip = "SigLIP" if "siglip" in study.clip.lower() else "CLIP"
     return Results(
-        trained=[
-            Exam("trained", Gallery("train", size)) for size in dict.fromkeys([None, study.small_gallery])
+        galleries=[
+            (Exam("trained", Gallery("train", trained)), Exam("unseen", Gallery("unseen", unseen)))
+            for trained, unseen in sizes
         ],
-        unseen=Exam("unseen", Gallery("unseen", study.unseen_gallery)),
         whole=[Exam(each.name) for each in answerable],
         labels={name: f"{name}, approximated with {clip}" for name in (published.TREE, published.MAPA)}
         | {published.CLIP: "SigLIP in CLIP's place" if clip == "SigLIP" else clip},
@@ -152,11 +156,11 @@ def _baselines(study: StudySettings, trainer: Trainer, examiner: Examiner, resul
 
 
 def _all_exams(results: Results) -> list[Exam]:
-    return [*results.trained, results.unseen, *results.whole]
+    return [*(exam for pair in results.galleries for exam in pair), *results.whole]
 
 
 def _few_exams(results: Results) -> list[Exam]:
-    return [results.trained[-1], results.unseen]
+    return list(results.galleries[-1])
 
 
 def _as_json(results: Results, settings: Settings) -> str:

@@ -13,7 +13,10 @@ _TRAINED_METRICS = ("top1", "top5", "same_class", "class_iou", "category_iou")
 
 def markdown(results: Results) -> str:
     sections = {
-        **{f"Main table: {exam}": _main(results, exam) for exam in results.trained},
+        **{
+            f"Main table: {pair[0].gallery}, {pair[1].gallery}": _main(results, *pair)
+            for pair in results.galleries
+        },
         "Against all materials": _whole(results),
         "Ablations": _ablations(results, published.ABLATIONS),
         "Last block or all parameters": _ablations(results, published.PARAMETERS),
@@ -26,12 +29,12 @@ def markdown(results: Results) -> str:
     return "\n".join([opening, *(f"## {title}\n\n{body}" for title, body in sections.items() if body)])
 
 
-def _main(results: Results, trained: Exam) -> str:
+def _main(results: Results, trained: Exam, unseen: Exam) -> str:
     rows = []
     for method in _METHODS:
         if trained in (scores := results.scores.get(method, {})):
             figures = [scores[trained].text(metric, interval=True) for metric in _TRAINED_METRICS]
-            figures += [scores[results.unseen].text(metric, interval=True) for metric in ("top1", "top5")]
+            figures += [scores[unseen].text(metric, interval=True) for metric in ("top1", "top5")]
             rows.append([results.label(method), *figures, _slashed(published.MAIN.get(method, ()))])
     header = (
         "Method",
@@ -44,7 +47,7 @@ def _main(results: Results, trained: Exam) -> str:
         "T5I",
         "Paper",
     )
-    return _sizes(results, trained) + _table(header, rows)
+    return _sizes(results, trained, unseen) + _table(header, rows)
 
 
 def _whole(results: Results) -> str:
@@ -64,8 +67,8 @@ def _whole(results: Results) -> str:
 def _ablations(results: Results, paper: Mapping[str, Sequence[float]]) -> str:
     if not (methods := [method for method in paper if method in results.scores]):
         return ""
-    trained = results.shared_gallery(*methods)
-    cells = [(exam, metric) for exam in (trained, results.unseen) for metric in ("top1", "top5")]
+    trained, unseen = results.shared_galleries(*methods)
+    cells = [(exam, metric) for exam in (trained, unseen) for metric in ("top1", "top5")]
     rows = [
         [
             results.label(method),
@@ -75,14 +78,14 @@ def _ablations(results: Results, paper: Mapping[str, Sequence[float]]) -> str:
         for method in methods
     ]
     header = ("Run", "Trained T1I", "T5I", "Unseen T1I", "T5I", "Paper's T5I")
-    return _sizes(results, trained) + _table(header, rows)
+    return _sizes(results, trained, unseen) + _table(header, rows)
 
 
 def _findings(results: Results) -> str:
     rows = []
     for better, worse in published.FINDINGS:
         if better in results.scores and worse in results.scores:
-            exams = (results.shared_gallery(better, worse), results.unseen)
+            exams = results.shared_galleries(better, worse)
             pairs = [(results.scores[better][exam], results.scores[worse][exam]) for exam in exams]
             paper = " / ".join(
                 f"{a - b:+.1f}" for a, b in zip(published.TOP5[better], published.TOP5[worse], strict=True)
@@ -125,11 +128,11 @@ def _lead(first: Score, second: Score, metric: str) -> str:
     return f"{getattr(first, metric) - getattr(second, metric):+.1f} ({bounds[0]:+.1f} to {bounds[1]:+.1f})"
 
 
-def _sizes(results: Results, trained: Exam) -> str:
+def _sizes(results: Results, trained: Exam, unseen: Exam) -> str:
     scores = results.scores[published.MARI]
     sizes = [
         f"{scores[exam].queries:,} queries against {scores[exam].materials:,} materials"
-        for exam in (trained, results.unseen)
+        for exam in (trained, unseen)
     ]
     return f"Trained: {sizes[0]}. Unseen: {sizes[1]}.\n\n"
 
