@@ -11,6 +11,9 @@ from PIL import Image
 
 from matseek import Library, MatseekError
 from matseek.applying import apply_materials
+from matseek.applying.matching import class_words
+from matseek.applying.opening import open_model
+from matseek.applying.parts import find_parts
 
 TRANSFORM = "KHR_texture_transform"
 
@@ -82,6 +85,14 @@ def test_choices_by_number_name_material_and_pattern_show_in_the_picture(library
     pixels = np.asarray(Image.open(tmp_path / "new_before_after.png")).astype(int)
     blue = [(half[..., 2] > half[..., 0] + 60).mean() for half in np.split(pixels, 2, axis=1)]
     assert blue[0] == 0 and blue[1] > 0.05
+
+
+def test_only_the_words_that_set_a_part_apart_name_its_class(tmp_path):
+    model = Model()
+    for name in ("VelvetSofa_oak_legs", "VelvetSofa_feet"):
+        model.cube(name)
+    words = class_words(find_parts(open_model(model.save(tmp_path / "m.gltf"))[0]), ["fabric", "wood"])
+    assert words["oak"] == "wood" and "velvet" not in words
 
 
 def test_without_out_nothing_is_written(library, room, tmp_path):

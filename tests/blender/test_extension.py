@@ -5,7 +5,9 @@ import zipfile
 
 import pytest
 from blender.comparing import assert_shows_hills, in_blender, needs_blender
+from cli.commands import texture
 from export.studio import ODD_NAME
+from library.textures import picture
 from PIL import Image
 
 from matseek import Library, MatseekError, catalogue
@@ -33,9 +35,9 @@ def test_from_a_photo_to_a_saved_scene(studio, service, tmp_path, monkeypatch):
     service.add_polyhaven("felt")
     Library().sync(vendors=["polyhaven"])
     assert catalogue.current_catalogue(tmp_path / "library") != catalogue.CATALOGUE_FILE
-    # Upright, it is yellow above and blue below. It is stored on its side.
-    photo = Image.new("RGB", (320, 480), (200, 180, 40))
-    photo.paste((25, 25, 230), (0, 320, 320, 480))
+    # Upright, it has bricks above and something blue below. It is stored on its side.
+    photo = texture("bricks").resize((320, 480))
+    photo.paste(picture("blue", side=320), (0, 320))
     exif = Image.Exif()
     exif[0x0112] = 6
     photo.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "photo.jpg", exif=exif)

@@ -151,10 +151,11 @@ def _assign(
         library.check_search()
         seen = None if photo is None else matching.photo_surfaces(library, photo, only)
         total, surfaces = sum(part.area for part in parts), []
+        meanings = matching.class_words(parts, library.classes)
         for done, group in enumerate(groups.values()):
             progress("Matching", done, len(groups))
             share = sum(part.area for part in group) / total
-            surfaces.append(matching.model_surface(library, group, look_of(group[0]), share, only))
+            surfaces.append(matching.model_surface(library, group, look_of(group[0]), share, meanings, only))
         surfaces = matching.pair(surfaces, seen) if seen else surfaces
         found = {part: each for group, each in zip(groups.values(), surfaces, strict=True) for part in group}
     return tuple(

@@ -1,6 +1,6 @@
 """Which material each part should get: by its own look, or by the parts of a photo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,7 @@ _CLASS_WORDS = {
     "ceramic": "porcelain",
 }
 # What speaks for pairing a part of the model with one of the photo, beside a like share of the whole.
-_SAME_CLASS, _SAME_COLOR, _BACKDROP, _TAKEN = 1.5, 1.0, 1.5, 1.0
+_SAME_CLASS, _SAME_COLOR, _BACKDROP, _TAKEN = 1.5, 1.0, 2.5, 1.0
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,15 @@ class Surface:
 
 
 def model_surface(
-    library: "Library", parts: Sequence[Part], look: Look, share: float, only: Filter
+    library: "Library",
+    parts: Sequence[Part],
+    look: Look,
+    share: float,
+    meanings: Mapping[str, str],
+    only: Filter,
 ) -> Surface:
     largest = max(parts, key=lambda part: part.area)
-    region, stated = close_up(largest, look), _stated_class(largest, look, library.classes)
+    region, stated = close_up(largest, look), _stated_class(largest, look, meanings)
     matches, basis = _search(library, region, only), "its look"
     # A plain colour looks like any plain material, so there the model's word for it counts for more.
     if stated and not (look.is_textured and has_good_match(matches)):
@@ -88,7 +93,9 @@ def pair(model: Sequence[Surface], photo: Sequence[Surface]) -> list[Surface]:
     chosen = {}
     for _ in model:
         row, column = divmod(int(fitness.argmax()), len(photo))
-        chosen[row] = photo[column]
+        # Of the near matches, one of the part's own class goes first: tweed and gravel can look alike.
+        matches = sorted(photo[column].matches, key=lambda match: not _is_like(match, model[row]))
+        chosen[row] = replace(photo[column], matches=matches)
         fitness[row] = -np.inf
         fitness[:, column] -= _TAKEN
     return [chosen[row] for row in range(len(model))]
@@ -96,10 +103,15 @@ def pair(model: Sequence[Surface], photo: Sequence[Surface]) -> list[Surface]:
 
 def _fitness(own: Surface, seen: Surface, share: float) -> float:
     fitness = float(np.sqrt(own.share * share) - abs(np.sqrt(own.share) - np.sqrt(share)))
-    fitness += _SAME_CLASS * np.mean([match.material_class == own.material_class for match in seen.matches])
+    fitness += _SAME_CLASS * np.mean([_is_like(match, own) for match in seen.matches])
     if own.color is not None:
         fitness -= _SAME_COLOR * np.abs(own.color - seen.color).mean()
     return fitness - _BACKDROP * seen.border
+
+
+def _is_like(match: Match, own: Surface) -> bool:
+    classes = {match.material_class, own.material_class}
+    return len(classes) == 1 or classes == {"fabric", "leather"}  # either may upholster a part
 
 
 def _search(library: "Library", region: Region, only: Filter) -> list[Match]:
@@ -112,12 +124,17 @@ def _usable(matches: list[Match]) -> list[Match]:
     return [match for match in matches if not match.offline][:_KEPT]
 
 
-def _stated_class(part: Part, look: Look, classes: Sequence[str]) -> str | None:
-    """What the material's or the part's name calls it; else metal, if a plain material is metallic."""
+def class_words(parts: Sequence[Part], classes: Sequence[str]) -> dict[str, str]:
+    """The words that name a class, less those that all parts bear: a `VelvetSofa_leg` is not velvet."""
+    named = [set(words_in(" ".join(part.names))) for part in parts]
+    common = set.intersection(*named) if named[1:] else set()
     meanings = {word: name for name in classes for word in (name, *_CLASS_WORDS.get(name, "").split())}
-    meanings.pop("other", None)
+    return {word: name for word, name in meanings.items() if word not in common and name != "other"}
+
+
+def _stated_class(part: Part, look: Look, meanings: Mapping[str, str]) -> str | None:
+    """What the material's or the part's name calls it; else metal, if a plain material is metallic."""
     for name in (str(part.look.get("name", "")), *part.names):
-        # The last word says most: a `MetalChair_fabric` is fabric.
         if named := [meanings[word] for word in words_in(name) if word in meanings]:
             return named[-1]
     return "metal" if look.is_metal and not look.is_textured else None
