@@ -5,7 +5,7 @@ import re
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import uvicorn
 
@@ -31,7 +31,7 @@ class WebServer:
         if token is not None and not _TOKEN.fullmatch(token):
             raise MatseekError("A token is 16 to 256 letters, digits, dots, hyphens or underscores.")
         library.notices()  # an index that cannot be read is told of now, and not in the page
-        self._library, self._socket = library, _listen(host, port)
+        self._socket = _listen(host, port)
         shown = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}"
         app = create_app(library, token=token)
@@ -43,7 +43,6 @@ class WebServer:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        threading.Thread(target=self._warm_up, daemon=True).start()
         self._server.run([self._socket])
 
     @contextmanager
@@ -56,11 +55,6 @@ class WebServer:
         finally:
             self._server.should_exit = True
             thread.join()
-
-    def _warm_up(self) -> None:
-        # The first photo meets any failure again, and shows it. Browsing works without the model.
-        with suppress(MatseekError, OSError):
-            self._library.load_selector()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -73,7 +73,7 @@ function showMaterial(material) {
   enableButtons();
   if (atHand) showLit();
   else if (offline) showThumbnail(name, "Offline. Connect its drive to see its maps, or to export it.");
-  else showThumbnail(name, "Not downloaded yet. Download it to turn it and see its maps.");
+  else showThumbnail(name, "Not downloaded yet, so no maps or lit preview.");
 }
 
 function mapButtons({ name, maps, map_details: details }) {
