@@ -19,7 +19,7 @@ from matseek.training.lights import random_light
 from matseek.training.noise import log_uniform
 
 SEED = 60_606
-ROOMS = 24
+ROOMS = 12
 SIDE = 384
 
 

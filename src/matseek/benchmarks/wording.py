@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import typer
-from PIL import Image
+from transformers import AutoTokenizer, SiglipModel
 
 from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
 from matseek.index.database import INDEX_FILE, Database
@@ -32,7 +32,9 @@ def compare(manifest: Path, labels: Path, library: Path) -> None:
     typer.echo(f"{len(queries)} queries on {len(materials)} materials")
     typer.echo(f"matseek: {mean_precision(our_rankings(library, materials, queries), materials):.3f}")
     folders = [Library(library).info(each.name).maps["color"].parent for each in materials]
-    for prompt, rankings in siglip_rankings(folders, materials, queries).items():
+    model = SiglipModel.from_pretrained(SIGLIP).eval()
+    vectors = torch.stack([siglip_vector(model, folder) for folder in folders])
+    for prompt, rankings in siglip_rankings(model, vectors, materials, queries).items():
         typer.echo(f'SigLIP, "{prompt}": {mean_precision(rankings, materials):.3f}')
 
 
@@ -66,15 +68,19 @@ def our_rankings(library: Path, materials: Sequence[Described], queries: list[st
 
 
 @torch.inference_mode()
-def siglip_rankings(
-    folders: Sequence[Path], materials: Sequence[Described], queries: list[str]
-) -> dict[str, dict[str, list[str]]]:
-    """For each prompt. SigLIP sees the flat swatch that our own index sees."""
-    from transformers import AutoTokenizer, SiglipModel
+def siglip_vector(model: SiglipModel, folder: Path) -> torch.Tensor:
+    """Of the flat swatch that our own index sees."""
+    reading = read_material(folder, scan(folder).sets[0], max_side=MATERIAL_SIDE, roles=MATERIAL_ROLES)
+    swatch = torch.tensor(index_views(reading.material)[0].pixels).permute(2, 0, 1)
+    return torch.nn.functional.normalize(model.vision_model(swatch[None] / 127.5 - 1).pooler_output)[0]
 
-    model, tokenizer = SiglipModel.from_pretrained(SIGLIP).eval(), AutoTokenizer.from_pretrained(SIGLIP)
-    pictures = [model.vision_model(_swatch(folder)).pooler_output for folder in folders]
-    vectors = torch.nn.functional.normalize(torch.cat(pictures))
+
+@torch.inference_mode()
+def siglip_rankings(
+    model: SiglipModel, vectors: torch.Tensor, materials: Sequence[Described], queries: list[str]
+) -> dict[str, dict[str, list[str]]]:
+    """For each prompt."""
+    tokenizer = AutoTokenizer.from_pretrained(SIGLIP)
     rankings = {}
     for prompt in PROMPTS:
         texts = [prompt.format(query) for query in queries]
@@ -84,14 +90,6 @@ def siglip_rankings(
             query: [materials[row].name for row in rows] for query, rows in zip(queries, best, strict=True)
         }
     return rankings
-
-
-def _swatch(folder: Path) -> torch.Tensor:
-    material = read_material(
-        folder, scan(folder).sets[0], max_side=MATERIAL_SIDE, roles=MATERIAL_ROLES
-    ).material
-    pixels = np.array(Image.fromarray(index_views(material)[0].pixels).resize((224, 224)))
-    return torch.from_numpy(pixels).permute(2, 0, 1)[None] / 127.5 - 1
 
 
 if __name__ == "__main__":

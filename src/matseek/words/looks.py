@@ -8,6 +8,7 @@ import numpy as np
 
 from matseek.encoder.trained import SHIPPED_MODEL, TrainedModel
 from matseek.errors import MatseekError
+from matseek.words.glossary import GLOSSARY
 
 _FILE = "words.npz"
 
@@ -22,6 +23,12 @@ class Looks:
 
     def chances(self, word: str, vectors: np.ndarray) -> np.ndarray | None:
         """How likely a word is to describe each material; None if its look is not known."""
+        parts = [
+            each for part in GLOSSARY.get(word, [word]) if (each := self._learnt(part, vectors)) is not None
+        ]
+        return np.prod(parts, axis=0) ** (1 / len(parts)) if parts else None
+
+    def _learnt(self, word: str, vectors: np.ndarray) -> np.ndarray | None:
         key = word.encode()
         row = int(np.searchsorted(self.vocabulary, key))
         if row == len(self.vocabulary) or self.vocabulary[row] != key:

@@ -12,7 +12,8 @@ COLOURS = (
 def colour_labels(thumbnail: Image.Image) -> np.ndarray:
     """From 0 to 1 for each of COLOURS, by how much of a material's sphere has it."""
     small = thumbnail.reduce(4)
-    inside = np.asarray(small.getchannel("A")) == 255
+    opacity = np.asarray(small.getchannel("A"))
+    inside = opacity >= 0.75 * opacity.max()  # a net has no opaque pixel at this size
     hue, saturation, value = (np.asarray(small.convert("RGB").convert("HSV"))[inside] / 255).T
     hue = (hue * 360 + 20) % 360 - 20
     lightness = np.asarray(small.convert("L"))[inside] / 255
