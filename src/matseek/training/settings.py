@@ -18,7 +18,7 @@ class Settings:
 
     # How often each source becomes a subject, and how many made-up photos each subject gets.
     material_passes: int = 2
-    variant_passes: int = 2
+    variant_passes: int = 1
     photo_passes: int = 1
     material_queries: int = 8
     other_queries: int = 4
@@ -27,7 +27,7 @@ class Settings:
     # A photo's source is its file name up to the first underscore.
     validation_sources: tuple[str, ...] = ("minc", "constr")
 
-    steps: int = 1500
+    steps: int = 1200
     batch: int = 512
     learning_rate: float = 2e-3
     weight_decay: float = 1.0
