@@ -2,12 +2,12 @@
 
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from matseek.benchmarks.timing import Comparison
 from matseek.errors import MatseekError
 from matseek.index.pool import Progress, silent
 from matseek.library import Library
@@ -16,41 +16,28 @@ _SIDE = 64
 _SETS_A_FOLDER = 100
 
 
-@dataclass(frozen=True)
-class IndexingTimes:
-    sets: int
-    first_seconds: float
-    rerun_seconds: float
-
-    @property
-    def rerun_share(self) -> float:
-        return self.rerun_seconds / self.first_seconds
-
-
-def measure_indexing(
-    sets: int, *, model: Path | None = None, progress: Progress | None = None
-) -> IndexingTimes:
+def rerun(sets: int, *, progress: Progress = silent) -> Comparison:
     """Time both runs on that many generated sets, in a temporary folder.
 
     Small maps make the first run as quick as it gets, which is the hardest case for the re-run's share.
     """
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        write_sets(work / "textures", sets, progress or silent)
+        write_sets(work / "textures", sets, progress)
         # The model's download and the renderer's compilation happen once ever, so they are not timed.
         write_sets(work / "warm-up", 1, silent)
-        Library(work / "warm-up library", model=model).add(work / "warm-up")
+        Library(work / "warm-up library").add(work / "warm-up")
 
         seconds = []
         for expected in (sets, 0):
             start = time.perf_counter()
-            report = Library(work / "library", model=model).add(work / "textures", progress=progress)
+            report = Library(work / "library").add(work / "textures", progress=progress)
             seconds.append(time.perf_counter() - start)
             if report.embedded != expected:
                 raise MatseekError(
                     f"The run embedded {report.embedded} sets, not {expected}, so its time is void."
                 )
-    return IndexingTimes(sets, *seconds)
+    return Comparison(f"Indexing {sets:,} unchanged sets", "Their first run", seconds[1], seconds[0])
 
 
 def write_sets(root: Path, count: int, progress: Progress) -> None:

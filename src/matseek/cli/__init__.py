@@ -6,7 +6,24 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli import benchmark, catalogue, evaluate, index, materials, roots, search, train
+from matseek.cli import (
+    apply,
+    benchmark,
+    blender,
+    catalogue,
+    dataset,
+    evaluate,
+    export,
+    get,
+    index,
+    materials,
+    paper,
+    roots,
+    search,
+    serve,
+    sync,
+    train,
+)
 from matseek.cli.output import print_error
 from matseek.errors import MatseekError
 
@@ -23,7 +40,15 @@ app.command("list")(materials.list_materials)
 app.command()(materials.info)
 app.command()(materials.normals)
 app.add_typer(roots.app, name="roots")
+app.command()(serve.serve)
+app.command()(get.get)
+app.command()(sync.sync)
+app.command()(export.export)
+app.command()(apply.apply)
+app.command()(blender.blender)
+app.add_typer(dataset.app, name="dataset")
 app.command()(train.train)
+app.command()(paper.paper)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
 app.command()(catalogue.catalogue)

@@ -8,23 +8,32 @@ import typer
 
 from matseek.cli.options import JsonOption
 from matseek.cli.output import print_json, print_table
+from matseek.cli.progress import ProgressBars
 from matseek.extras import needs_extra
 
 
 def benchmark(
     blender_python: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", exists=True, help="A Python with bpy, to time rendering beside Cycles."),
+        typer.Option(metavar="FILE", exists=True, help="A Python with bpy, to time Blender as a peer too."),
+    ] = None,
+    index_sets: Annotated[
+        list[int] | None,
+        typer.Option(metavar="N", min=1, help="Time only the indexing of N sets, twice. May be repeated."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Time searching and rendering beside their peers, in one run."""
+    """Time the main paths beside their peers, in one run."""
     with needs_extra("train"):
-        from matseek.benchmarks import rendering, searching
+        from matseek.benchmarks import exporting, indexing, rendering, searching, serving
 
-    results = [*searching.warm_query(), *searching.cold_search()]
-    if blender_python:
-        results += rendering.training_view(blender_python)
+    if index_sets:
+        with ProgressBars() as progress:
+            results = [indexing.rerun(sets, progress=progress) for sets in index_sets]
+    else:
+        results = [*searching.warm_query(), *searching.cold_search(), *serving.over_http()]
+        if blender_python:
+            results += [*rendering.training_view(blender_python), *exporting.export_glb(blender_python)]
     if as_json:
         for result in results:
             print_json(asdict(result) | {"ratio": result.ratio})
