@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from matseek.errors import MatseekError
+from matseek.index.filtering import Filter
 from matseek.index.results import Match, MaterialInfo, Report, Root, Skipped
 
 if TYPE_CHECKING:
     from matseek.library import Library
 
-__all__ = ["Library", "Match", "MaterialInfo", "MatseekError", "Report", "Root", "Skipped"]
+__all__ = ["Filter", "Library", "Match", "MaterialInfo", "MatseekError", "Report", "Root", "Skipped"]
 
 
 def __getattr__(name: str) -> Any:

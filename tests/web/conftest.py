@@ -57,7 +57,8 @@ def with_catalogue(new_user, service, tmp_path):  # noqa: F811
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium")
-    assert chromium, "These tests need chromium on PATH."
+    if not chromium:
+        pytest.skip("needs chromium on PATH")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)

@@ -43,10 +43,13 @@ def studio_light() -> Light:
     return prefilter(np.repeat(radiance[..., None], 3, axis=2))
 
 
+def display(radiance: np.ndarray) -> np.ndarray:
+    """8-bit sRGB. Highlights roll off, so that white materials keep their pattern."""
+    excess = np.maximum(radiance - _KNEE, 0)
+    return srgb.to_bytes(radiance - excess * excess / (excess + 1 - _KNEE))
+
+
 def _photograph(texture: Texture, shape: GBuffer) -> tuple[np.ndarray, np.ndarray]:
     view = render(texture, shape, studio_light())
-    # Highlights roll off, so that white materials keep their pattern.
-    excess = np.maximum(view.radiance - _KNEE, 0)
-    pixels = srgb.to_bytes(view.radiance - excess * excess / (excess + 1 - _KNEE))
     # A cut-out finer than the view's pixels can vanish whole.
-    return pixels, view.mask if view.mask.any() else shape.mask
+    return display(view.radiance), view.mask if view.mask.any() else shape.mask

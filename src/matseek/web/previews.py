@@ -19,12 +19,11 @@ from matseek.materials.reading import read_material
 from matseek.materials.texture_set import ROLES, NormalConvention, TextureSet
 from matseek.rendering.geometry import sphere, swatch
 from matseek.rendering.render import Placement, render
-from matseek.rendering.studio import studio_light
+from matseek.rendering.studio import display, studio_light
 from matseek.rendering.texture import Texture, pack_texture
 from matseek.web import limits
 
 _MAP_SIDE = 1024
-_KNEE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +36,7 @@ class Preview:
         geometry = sphere(side) if shape == "sphere" else swatch(side)
         placement = Placement(offset=(-turn / 180, roll / 180))
         lit = render(self.texture, geometry, studio_light(), placement, light_turn=math.radians(light))
-        excess = np.maximum(lit.radiance - _KNEE, 0)  # highlights roll off as in the thumbnails
-        pixels = srgb.to_bytes(lit.radiance - excess * excess / (excess + 1 - _KNEE))
+        pixels = display(lit.radiance)
         return Image.fromarray(np.dstack([pixels, lit.mask * np.uint8(255)]))
 
 
