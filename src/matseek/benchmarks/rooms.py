@@ -44,14 +44,14 @@ def render_rooms(
             }
             panorama = random_light(random, lights).panoramas[0]
             room = {"slots": slots, "panorama": panorama, "camera": astuple(layout.camera), "side": SIDE}
-            np.savez(Path(scratch, f"{number:02}.npz"), **room, **surfaces)
+            np.savez(Path(scratch, f"{number:02}.npz"), allow_pickle=False, **room, **surfaces)
         time_process([blender_python, PEERS / "cycles_rooms.py", scratch])
         for picture in Path(scratch).glob("*.jpg"):
             shutil.copy(picture, out)
 
 
 def _surface(layout: Layout, slot: int, folder: Path, repeats: float) -> dict[str, np.ndarray]:
-    mesh = layout.mesh.submesh([layout.slots == slot], append=True).smooth_shaded
+    mesh = layout.mesh.submesh([layout.slots == slot], append=True).smooth_shaded  # type: ignore[union-attr]
     material = read_material(folder, scan(folder).sets[0]).material
     return {
         "vertices": mesh.vertices,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from matseek.index.names import fold
+from matseek.index.names import fold, words_in
 from matseek.index.results import Skipped
 from matseek.index.roots import PlacedRoot
 from matseek.index.schema import pack, unpack
@@ -90,6 +90,11 @@ class Found:
             "UPDATE materials SET root = ?, key = ?, anchor = ?, stem = ?,"
             " texture_set = ?, signature = ?, digest = ?, held = 0 WHERE id = ?",
             [*place, self.texture_set.to_json(), signature, digest, material],
+        )
+        # That update has reset its words to its tags.
+        folders = " ".join(words_in(self.texture_set.folder))
+        connection.execute(
+            "UPDATE words SET tags = printf('%s %s', tags, ?) WHERE rowid = ?", [folders, material]
         )
 
 

@@ -13,7 +13,7 @@ from matseek.photos.photo import open_photo
 from matseek.photos.query import read_region
 from matseek.photos.region import Region
 
-Points = Sequence[float] | Sequence[Sequence[float]]  # an x and y, or several, in pixels of the upright photo
+Points = Sequence[float] | Sequence[Sequence[float]] | np.ndarray  # x and y in the upright photo, or several
 MAX_POINTS = 64
 
 _DETAIL_AREA = 1_500_000

@@ -12,6 +12,7 @@ _MEANINGS = {
     "beige woven": "burlap jute hessian sisal",
     "blue fabric": "denim jeans",
     "soft leather": "suede nubuck",
+    "brick wall": "brickwork",
     "cobblestone": "cobbles setts",
     "blue green": "teal turquoise cyan",
     "dark blue": "navy indigo",

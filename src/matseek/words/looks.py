@@ -54,7 +54,7 @@ def read_looks(model: TrainedModel) -> Looks | None:
         return None
     try:
         with np.load(file) as stored:
-            looks = Looks(**dict(stored) | {"model": str(stored["model"])})
+            looks = Looks(str(stored["model"]), **{key: stored[key] for key in stored if key != "model"})
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise MatseekError(f"{file} is damaged: {error}") from error
     return looks if looks.model == model.fingerprint else None

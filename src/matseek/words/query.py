@@ -14,7 +14,7 @@ STOP_WORDS = frozenset(
     | {"material", "materials", "pbr", "seamless", "texture", "textures"}
 )
 # How sure each kind of evidence can make it that a word fits.
-_IN_NAME, _IN_TAGS, _BEGINS_NAME, _BY_LOOK = 0.9, 0.8, 0.7, 0.9
+_IN_NAME, _IN_TAGS, _BEGINS_NAME, _BY_LOOK = 0.95, 0.9, 0.7, 0.9
 # What a word that does not fit leaves of a score: a material that the other words describe still ranks.
 _UNFIT = 1e-4
 

@@ -83,7 +83,7 @@ def export_network(network: CellNetwork) -> bytes:
         torch.onnx.export(
             network.eval(),
             (torch.zeros(1, 4, 5, len(BLOCKS), WIDTH), torch.zeros(1, 8, 10, COLOUR_FEATURES)),
-            graph,
+            graph,  # type: ignore[arg-type]
             input_names=["tokens", "colours"],
             output_names=["cells"],
             dynamic_axes={"tokens": sides, "colours": {1: "cell_rows", 2: "cell_columns"}},

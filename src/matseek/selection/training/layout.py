@@ -101,7 +101,7 @@ def _object(
     slots: np.ndarray,
 ) -> _Piece:
     if random.random() < 0.7:
-        mesh, kinds = _mesh_in_parts(meshes[random.integers(len(meshes))])
+        mesh, kinds = _mesh_in_parts(meshes[int(random.integers(len(meshes)))])
         mesh = mesh.copy()
     else:
         mesh = _plain_shape(random, random.choice(["box", "cylinder", "cloth", "wall"]))

@@ -91,7 +91,7 @@ class PictureMaker:
         random = self._random
         if random.random() < 0.4:
             return self._photo(SIDE, close_up=False)
-        glow = np.exp(smooth_noise(random, (SIDE, SIDE), random.integers(2, 8)) * random.uniform(0, 0.6))
+        glow = np.exp(smooth_noise(random, (SIDE, SIDE), int(random.integers(2, 8))) * random.uniform(0, 0.6))
         return glow[..., None] * self._paint()
 
     def _material(self, plain_share: float, previous: Material | None) -> Material:
