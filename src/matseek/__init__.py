@@ -1,5 +1,6 @@
 """Find the PBR materials closest to a surface in a photo."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from matseek.errors import MatseekError
@@ -8,14 +9,15 @@ from matseek.index.results import Match, MaterialInfo, Report, Root, Skipped
 
 if TYPE_CHECKING:
     from matseek.library import Library
+    from matseek.selection.parts import Part
 
-__all__ = ["Filter", "Library", "Match", "MaterialInfo", "MatseekError", "Report", "Root", "Skipped"]
+__all__ = ["Filter", "Library", "Match", "MaterialInfo", "MatseekError", "Part", "Report", "Root", "Skipped"]
+
+# These bring NumPy and Pillow, which `matseek --help` should not wait for.
+_LAZY = {"Library": "matseek.library", "Part": "matseek.selection.parts"}
 
 
 def __getattr__(name: str) -> Any:
-    # Library brings NumPy and Pillow, which `matseek --help` should not wait for.
-    if name == "Library":
-        from matseek.library import Library
-
-        return Library
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

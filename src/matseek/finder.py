@@ -131,7 +131,7 @@ class Finder:
     @property
     def classes(self) -> tuple[str, ...]:
         """The broad classes that a filter can name."""
-        return self._encoder._model.classes
+        return self._encoder.model.classes
 
     def notices(self) -> list[str]:
         """What to tell a user beside results, such as that some materials are left out of them."""
@@ -176,7 +176,7 @@ class Finder:
 
     @cached_property
     def _looks(self) -> Looks | None:
-        return read_looks(self._encoder._model)
+        return read_looks(self._encoder.model)
 
     def _checked(self, only: Filter | None) -> Filter:
         if only and only.material_class not in (None, *self.classes):

@@ -18,7 +18,7 @@ from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
 from matseek.rendering.render import Placement
 from matseek.rendering.texture import Texture
 from matseek.training.lights import random_light
-from matseek.training.shapes import _plain_shape
+from matseek.training.shapes import plain_shape
 
 Item = TypeVar("Item")
 
@@ -41,7 +41,7 @@ class Scenery:
         self.skipped: dict[str, str] = {}
         plain = round(_SHAPES * settings.plain_share)
         kinds = islice(cycle(random.permutation(_PLAIN_KINDS).tolist()), plain)
-        self._shapes = [(kind, self._views(_plain_shape(random, kind))) for kind in kinds]
+        self._shapes = [(kind, self._views(plain_shape(random, kind))) for kind in kinds]
         self._shapes += self._usable(sources.meshes, self._mesh_views, _SHAPES - plain, shard, "mesh")
         self._lights = self._usable(sources.lights, self._light, _LIGHTS, shard, "light")
 

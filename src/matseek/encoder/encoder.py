@@ -28,12 +28,12 @@ class Encoder:
 
     def __init__(self, model: str | Path | None = None, *, threads: int | None = None) -> None:
         trained, self._local_weights = _locate(model or os.environ.get("MATSEEK_MODEL"))
-        self._model = read_model(trained)
+        self.model = read_model(trained)
         self._threads = threads
         self._loading = threading.Lock()
         self._embed: Callable[[list[Region], str], np.ndarray] | None = None
-        self.fingerprint = self._model.fingerprint
-        self.dimensions = self._model.dimensions
+        self.fingerprint = self.model.fingerprint
+        self.dimensions = self.model.dimensions
 
     def embed_region(self, region: Region) -> np.ndarray:
         return self._loaded()([region], "region")
@@ -43,17 +43,17 @@ class Encoder:
         from matseek.rendering.studio import index_views
 
         return self._loaded()(
-            [sphere_view(material)] if self._model.towers else index_views(material), "material"
+            [sphere_view(material)] if self.model.towers else index_views(material), "material"
         )
 
     def confidence(self, scores: np.ndarray) -> np.ndarray:
         """From 0 to 1, rising with the score; below 0.5 means no good match."""
-        distance = np.asarray(scores, np.float64) - self._model.confidence_midpoint
-        return 0.5 + 0.5 * np.tanh(self._model.confidence_slope * distance / 2)
+        distance = np.asarray(scores, np.float64) - self.model.confidence_midpoint
+        return 0.5 + 0.5 * np.tanh(self.model.confidence_slope * distance / 2)
 
     def classify(self, material_vector: np.ndarray) -> str:
         """The broad class that a material looks like."""
-        classes = self._model.classes
+        classes = self.model.classes
         return classes[int(np.argmax(material_vector[-len(classes) :]))]
 
     def load(self) -> None:
@@ -62,14 +62,14 @@ class Encoder:
 
     def _loaded(self) -> Callable[[list[Region], str], np.ndarray]:
         with self._loading:
-            self._embed = self._embed or (self._open_towers() if self._model.towers else self._open())
+            self._embed = self._embed or (self._open_towers() if self.model.towers else self._open())
             return self._embed
 
     def _open_towers(self) -> Callable[[list[Region], str], np.ndarray]:
         from matseek.encoder.towers import Tower
 
         # A search needs only one of the two, and indexing the other.
-        opened = cache(lambda side: Tower(self._model.towers[side], self._threads))
+        opened = cache(lambda side: Tower(self.model.towers[side], self._threads))
 
         def embed(views: list[Region], output: str) -> np.ndarray:
             with self._loading:
@@ -84,7 +84,7 @@ class Encoder:
         from matseek.encoder.runtime import open_session
 
         trunk = Int8Trunk(prepared_trunk(self._local_weights), self._threads)
-        head = open_session(self._model.head, threads=1)
+        head = open_session(self.model.head, threads=1)
 
         def embed(views: list[Region], output: str) -> np.ndarray:
             return head.run([output], {"views": np.stack([describe(trunk, view) for view in views])})[0]

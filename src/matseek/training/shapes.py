@@ -23,7 +23,7 @@ def random_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer
             mesh = read_mesh(meshes[random.integers(len(meshes))])
         else:
             kind = random.choice(["box", "cylinder", "cloth", "floor", "wall"])
-            mesh = _plain_shape(random, kind)
+            mesh = plain_shape(random, kind)
             if kind == "wall":
                 elevation, azimuth = random.uniform(-0.2, 0.6), random.uniform(-0.9, 0.9)
             elif kind in ("floor", "cloth"):
@@ -35,7 +35,7 @@ def random_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer
             return shape
 
 
-def _plain_shape(random: np.random.Generator, kind: str) -> trimesh.Trimesh:
+def plain_shape(random: np.random.Generator, kind: str) -> trimesh.Trimesh:
     if kind == "box":
         return trimesh.creation.box(random.uniform(0.45, 1, 3))
     if kind == "cylinder":

@@ -12,7 +12,7 @@ from embreex import mesh_construction, rtcore_scene
 from matseek.rendering.geometry import VIEW, GBuffer
 from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
 from matseek.training.noise import log_uniform
-from matseek.training.shapes import _plain_shape
+from matseek.training.shapes import plain_shape
 
 BACKDROP = -1
 _FLOOR, _WALL, _FIRST_FREE = 0, 1, 2
@@ -104,7 +104,7 @@ def _object(
         mesh, kinds = _mesh_in_parts(meshes[int(random.integers(len(meshes)))])
         mesh = mesh.copy()
     else:
-        mesh = _plain_shape(random, random.choice(["box", "cylinder", "cloth", "wall"]))
+        mesh = plain_shape(random, random.choice(["box", "cylinder", "cloth", "wall"]))
         mesh.apply_scale(1 / mesh.extents.max())
         kinds = np.zeros(len(mesh.faces), int)
     if random.random() < 0.3 and len(mesh.faces) > 500:  # a lid, a sole or a base
