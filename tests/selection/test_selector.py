@@ -138,3 +138,10 @@ def test_sam_selects_the_one_object():
     assert iou(selector.select([ON_LEFT, (60, 70), (100, 120)], exclude=ON_GROUND), LEFT) > 0.85
     with pytest.raises(MatseekError, match="cannot split"):
         selector.parts()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("colours", [((230, 200, 40), (30, 60, 200)), ((200, 30, 30), (30, 160, 60))])
+def test_flat_samples_edge_to_edge_are_told_apart(colours, axis):
+    board = np.concatenate([np.full((256, 256, 3), colour, np.uint8) for colour in colours], axis)
+    assert Library().selector(board).select((100, 100)).mean() == pytest.approx(0.5, abs=0.03)

@@ -25,13 +25,14 @@ def benchmark(
 ) -> None:
     """Time the main paths beside their peers, in one run."""
     with needs_extra("train"):
-        from matseek.benchmarks import exporting, indexing, rendering, searching, serving
+        from matseek.benchmarks import exporting, indexing, rendering, searching, selecting, serving
 
     if index_sets:
         with ProgressBars() as progress:
             results = [indexing.rerun(sets, progress=progress) for sets in index_sets]
     else:
-        results = [*searching.warm_query(), *searching.cold_search(), *serving.over_http()]
+        results = [*searching.warm_query(), *searching.cold_search()]
+        results += [*selecting.further_click(), *serving.over_http()]
         if blender_python:
             results += [*rendering.training_view(blender_python), *exporting.export_glb(blender_python)]
     if as_json:

@@ -13,6 +13,7 @@ from matseek.training.sources import Sources
 
 COMPONENTS = 96  # of each block's tokens
 _PICTURES_FOR_AXES = 100
+_PICTURES_A_BOARD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,15 @@ class Examples:
 
 
 def make_examples(sources: Sources, count: int, seed: int) -> Examples:
+    """`count` scenes, after a quarter as many boards."""
     trunk = Int8Trunk(prepared_trunk(), threads=1)
     pictures = list(islice(PictureMaker(np.random.default_rng(seed), sources), count))
-    pixels = np.stack([picture for picture, _ in pictures])
     sample = np.stack(
-        [patch_tokens(trunk, picture) for picture in pixels[:: 1 + count // _PICTURES_FOR_AXES]]
+        [patch_tokens(trunk, picture) for picture, _ in pictures[:: 1 + count // _PICTURES_FOR_AXES]]
     )
+    boards = PictureMaker(np.random.default_rng([seed, 1]), sources)
+    pictures = [boards.board() for _ in range(count // _PICTURES_A_BOARD)] + pictures
+    pixels = np.stack([picture for picture, _ in pictures])
     mean, axes = _principal_axes(sample.reshape(-1, *sample.shape[-2:]))
     components = [
         np.einsum("rcbw,bwk->rcbk", patch_tokens(trunk, picture) - mean, axes, optimize=True).astype(
@@ -39,7 +43,7 @@ def make_examples(sources: Sources, count: int, seed: int) -> Examples:
         for picture in pixels
     ]
     slots = np.stack([slots.astype(np.int8) for _, slots in pictures])
-    return Examples(mean, axes, np.reshape(components, (count, *sample.shape[1:3], -1)), pixels, slots)
+    return Examples(mean, axes, np.reshape(components, (len(pixels), *sample.shape[1:3], -1)), pixels, slots)
 
 
 def _principal_axes(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from matseek.materials.material import Material
 from matseek.materials.reading import read_material
 from matseek.rendering.geometry import GBuffer
 from matseek.rendering.render import Placement, render
-from matseek.rendering.texture import pack_texture
+from matseek.rendering.texture import pack_texture, resize_map
 from matseek.selection.training.layout import (
     TracedLayout,
     random_product,
@@ -51,6 +51,24 @@ class PictureMaker:
             yield from (self._rendered(traced) for _ in range(_PICTURES_PER_LAYOUT))
             if random.random() < 0.45:
                 yield self._collage()
+
+    def board(self) -> Picture:
+        """Flat samples edge to edge, as on a mood board: no shape or shading tells them apart."""
+        random = self._random
+        beyond = np.indices((SIDE, SIDE)) > SIDE * random.uniform(0.25, 0.75, (2, 1, 1))
+        cuts = random.permutation(2)[: random.choice(3, p=[0.15, 0.55, 0.3])]
+        slots = sum((beyond[axis] << bit for bit, axis in enumerate(cuts)), np.zeros((SIDE, SIDE), int))
+        plain_share = random.choice([0, 0.3, 1], p=[0.55, 0.25, 0.2])
+        radiance = np.choose(slots[..., None], [self._sample(plain_share) for _ in range(slots.max() + 1)])
+        photographed = random.random() < 0.3
+        return self._developed(radiance, film=False) if photographed else srgb.to_bytes(radiance), slots
+
+    def _sample(self, plain_share: float) -> np.ndarray:
+        random = self._random
+        if random.random() < plain_share:
+            return np.full((SIDE, SIDE, 3), srgb.to_linear(random.random(3)), np.float32)
+        color = self._read(int(random.integers(len(self._sources.materials)))).color
+        return resize_map(np.tile(color, (int(random.integers(1, 4)),) * 2 + (1,)), SIDE, SIDE)
 
     def _rendered(self, traced: TracedLayout) -> Picture:
         random = self._random
