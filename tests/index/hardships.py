@@ -108,7 +108,8 @@ def full_disk(work):
     library, steps = Library(work / "library"), []
     Library(work / "warm-up").add(write_set(work / "warm-up set", "red"))
     updating.COMMIT_SECONDS = 0
-    for limit in (0, 30_000, 230_000, 270_000, resource.RLIM_INFINITY):
+    one_set = (work / "warm-up" / "index.sqlite").stat().st_size
+    for limit in (0, 30_000, one_set, one_set + 40_000, resource.RLIM_INFINITY):
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
         error = message_of(lambda: library.add(work / "textures"))
         count = len(library.materials())

@@ -141,7 +141,7 @@ def test_an_interrupted_fit_resumes_to_the_same_model(data, model, tmp_path, mon
 
     def interrupt_once(stage, done, total):
         steps.extend([done] if stage == "Training" else [])
-        if len(steps) == 25:
+        if stage == "Training" and len(steps) == 25:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
