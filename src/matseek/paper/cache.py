@@ -26,8 +26,8 @@ class PictureCache:
     def __init__(self, folder: Path, side: int, open_network: Callable[[], Network]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._keys, self._values, self._sample = (folder / name for name in ("keys", "values", "sample.npy"))
-        self._keys.touch()
-        self._values.touch()
+        self._keys.open("ab").close()
+        self._values.open("ab").close()
         self._side, self._open_network = side, open_network
         self._network: Network | None = None
         self._mapped: np.ndarray | None = None
