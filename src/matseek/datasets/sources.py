@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matseek.datasets.folder import digest
-from matseek.errors import MatseekError
-from matseek.materials.scanning import scan
-from matseek.training.sources import SourceMaterial, _files, _label, _training_classes
+from matseek.training.sources import SourceMaterial, files_in, find_materials
 
 
 @dataclass(frozen=True)
@@ -41,19 +39,15 @@ def find_synthetic_sources(
     materials: Path, meshes: Path, lights: Path, labels: Path | None = None
 ) -> SyntheticSources:
     """With `labels`, only the materials that it marks `train` are used."""
-    sets = sorted(scan(materials).sets, key=lambda texture_set: (texture_set.name, texture_set.key))
-    classes = _training_classes(labels) if labels else {texture_set.name: "" for texture_set in sets}
-    chosen = tuple(SourceMaterial(each, _label(classes[each.name])) for each in sets if each.name in classes)
-    if not chosen:
-        raise MatseekError(f"There is no material to render in {materials}.")
+    chosen = find_materials(materials, labels)
     return SyntheticSources(
         materials,
         chosen,
-        Folder(meshes, _files(meshes, "mesh", ".glb", ".gltf", ".obj")),
-        Folder(lights, _files(lights, "light", ".hdr", ".exr")),
+        Folder(meshes, files_in(meshes, "mesh", ".glb", ".gltf", ".obj")),
+        Folder(lights, files_in(lights, "light", ".hdr", ".exr")),
     )
 
 
 def find_photos(photos: Path) -> Folder:
     suffixes = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff")
-    return Folder(photos, _files(photos, "photo", *suffixes))
+    return Folder(photos, files_in(photos, "photo", *suffixes))

@@ -61,20 +61,26 @@ class Sources:
 def find_sources(
     *, materials: Path, meshes: Path, lights: Path, photos: Path, labels: Path | None
 ) -> Sources:
-    """A photo's class is its folder's name. With `labels`, only the materials it marks `train` are used."""
+    """A photo's class is its folder's name."""
+    chosen = find_materials(materials, labels)
+    pictures = files_in(photos, "photo", ".jpg", ".jpeg", ".png", ".webp")
+    return Sources(
+        material_root=materials,
+        materials=chosen,
+        meshes=files_in(meshes, "mesh", ".glb", ".gltf", ".obj"),
+        lights=files_in(lights, "light", ".hdr", ".exr"),
+        photos=tuple(SourcePhoto(path, _label(path.parent.name)) for path in pictures),
+    )
+
+
+def find_materials(materials: Path, labels: Path | None) -> tuple[SourceMaterial, ...]:
+    """With `labels`, only those that it marks `train`."""
     sets = sorted(scan(materials).sets, key=lambda texture_set: (texture_set.name, texture_set.key))
     classes = _training_classes(labels) if labels else {texture_set.name: "" for texture_set in sets}
     chosen = tuple(SourceMaterial(each, _label(classes[each.name])) for each in sets if each.name in classes)
     if not chosen:
         raise MatseekError(f"There is no material to train on in {materials}.")
-    pictures = _files(photos, "photo", ".jpg", ".jpeg", ".png", ".webp")
-    return Sources(
-        material_root=materials,
-        materials=chosen,
-        meshes=_files(meshes, "mesh", ".glb", ".gltf", ".obj"),
-        lights=_files(lights, "light", ".hdr", ".exr"),
-        photos=tuple(SourcePhoto(path, _label(path.parent.name)) for path in pictures),
-    )
+    return chosen
 
 
 def _training_classes(labels: Path) -> dict[str, str]:
@@ -95,7 +101,7 @@ def _label(name: str) -> int:
     return CLASSES.index(name) if name in CLASSES else UNLABELLED
 
 
-def _files(folder: Path, kind: str, *suffixes: str) -> tuple[Path, ...]:
+def files_in(folder: Path, kind: str, *suffixes: str) -> tuple[Path, ...]:
     found = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in suffixes)
     if not found:
         raise MatseekError(f"There is no {kind} ({', '.join(suffixes)}) in {folder}.")
