@@ -55,7 +55,7 @@ def compare_backends(
     errors = [mean_error(*pair) for pair in renders]
     overlaps = [(a.mask & b.mask).sum() / max(1, (a.mask | b.mask).sum()) for a, b in renders]
     figures = (np.mean(errors), max(errors), np.mean(overlaps), np.mean(seconds))
-    mean, worst, iou, cost = map(float, figures)
+    mean, worst, iou, cost = np.array(figures).tolist()
     return Agreement(shots, mean, worst, iou, cost, _side_by_side(renders[:_SHOWN]))
 
 

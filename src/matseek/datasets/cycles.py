@@ -42,7 +42,11 @@ class CyclesBackend:
         np.savez(self._folder / "shot.npz", allow_pickle=False, **_changes(shot, self._last))
         self._last = shot
         self.seconds.append(self._ask())
-        rgba = OpenImageIO.ImageInput.open(str(self._folder / "view.exr")).read_image(OpenImageIO.FLOAT)
+        view = OpenImageIO.ImageInput.open(str(self._folder / "view.exr"))
+        if view is None:
+            raise MatseekError(f"Blender left no readable picture: {OpenImageIO.geterror()}")
+        rgba = np.asarray(view.read_image(OpenImageIO.FLOAT))
+        view.close()
         mask = rgba[..., 3] > 0.5
         return Render(rgba[..., :3] * mask[..., None] / np.maximum(rgba[..., 3:], 0.5), mask)
 

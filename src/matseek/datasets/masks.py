@@ -1,6 +1,7 @@
 """Text-prompted segmentation: where in a photo is one of the named materials?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -47,7 +48,7 @@ class Sam:
     def __init__(self, settings: RealSettings, device: str) -> None:
         self._side, self._device = settings.sam_side, device
         with loading(settings.sam):
-            config = Sam2Config.from_pretrained(settings.sam)
+            config: Any = Sam2Config.from_pretrained(settings.sam)
             config.prompt_encoder_config.image_size = self._side
             config.vision_config.backbone_feature_sizes = [[self._side // step] * 2 for step in (4, 8, 16)]
             self._model = Sam2Model.from_pretrained(settings.sam, config=config).eval()

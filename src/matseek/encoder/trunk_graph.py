@@ -127,4 +127,4 @@ def _regrid(table: np.ndarray) -> np.ndarray:
         Image.fromarray(plane.reshape(side, side)).resize((POSITION_GRID,) * 2, Image.Resampling.BICUBIC)
         for plane in table.T
     ]
-    return np.stack(planes, axis=-1).reshape(-1, WIDTH)
+    return np.dstack([*map(np.asarray, planes)]).reshape(-1, WIDTH)

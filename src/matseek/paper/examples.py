@@ -35,7 +35,9 @@ def load_examples(dataset: Dataset, cache: PictureCache, recipe: Recipe, progres
     rest = sorted(families.keys() - held_out, key=lambda pair: _draw(recipe.seed, "share", pair))
     wanted = held_out.union(rest[: max(2, round(recipe.data_share * len(rest)))])
 
-    training, validation, classes = [], [], {}
+    training: list[tuple[int, ...]] = []
+    validation: list[tuple[int, ...]] = []
+    classes = {}
     for done, pair in enumerate(read_pairs(dataset.folder), 1):
         if pair.id in wanted:
             rows = (cache.row(pair.picture), cache.row(pair.sphere))

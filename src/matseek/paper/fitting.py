@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch.nn import functional
@@ -59,7 +60,7 @@ def fit(
     optimiser = torch.optim.Adam(towers.parameters(), stage.learning_rate, fused=True)
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "max", factor=0.5, patience=1)
     parts = {"towers": towers, "optimiser": optimiser, "plateau": plateau}
-    state = (
+    state: dict[str, Any] = (
         torch.load(stage.checkpoint, device, weights_only=True) if stage.checkpoint.exists() else {"step": 0}
     )
     for name in parts.keys() & state.keys():

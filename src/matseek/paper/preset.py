@@ -20,7 +20,7 @@ class Inputs:
 
     def check_apart(self, out: Path) -> None:
         folders = (self.sources.meshes, self.sources.lights, self.photos)
-        check_apart(out, [self.sources.material_root, *(folder and folder.root for folder in folders)])
+        check_apart(out, [self.sources.material_root, *(folder.root for folder in folders if folder)])
 
 
 def make_pairs(inputs: Inputs, settings: Settings, trainer: Trainer) -> tuple[Dataset, Dataset | None]:

@@ -1,6 +1,7 @@
 """DINOv2, cut in two where the paper stops freezing it."""
 
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import nn
@@ -23,7 +24,8 @@ class Front(nn.Module):
         super().__init__()
         self.embeddings, self.blocks = model.embeddings, model.encoder.layer[:-1]
         self.epsilon = model.config.layer_norm_eps
-        tokens = torch.empty(1, (side // self.embeddings.patch_size) ** 2 + 1, model.config.hidden_size)
+        patch_side: Any = self.embeddings.patch_size
+        tokens = torch.empty(1, (side // patch_side) ** 2 + 1, model.config.hidden_size)
         table = self.embeddings.interpolate_pos_encoding(tokens, side, side)
         self.embeddings.position_embeddings = nn.Parameter(table.detach())
 
@@ -45,7 +47,8 @@ class LastBlock(nn.Module):
 
     def __init__(self, model: Dinov2Model) -> None:
         super().__init__()
-        self.block, self.final_norm = model.encoder.layer[-1], model.layernorm
+        self.block: Any = model.encoder.layer[-1]
+        self.final_norm = model.layernorm
 
     def forward(self, front: torch.Tensor) -> torch.Tensor:
         block, attention, norm = self.block, self.block.attention, self.block.norm1

@@ -36,7 +36,8 @@ class Trainer:
 
     def train(self, recipe: Recipe, synthetic: Dataset | None, real: Dataset | None) -> Trained:
         """Synthetic pairs, then real ones. With neither, the towers are DINOv2 as published."""
-        towers, fits = Towers(recipe).to(self.device), {}
+        towers = Towers(recipe).to(self.device)
+        fits: dict[str, Fit] = {}
         cache = self._cache_of(recipe)
         history = digest(recipe.model_dump(exclude={"synthetic_steps", "real_steps"}))
         (self.work / "checkpoints").mkdir(exist_ok=True)

@@ -17,5 +17,5 @@ def read_panorama(path: Path) -> np.ndarray:
     image = OpenImageIO.ImageBuf(str(path))
     if not image.read() or image.nchannels < 3:
         raise MatseekError(f"Cannot read the light {path}: {image.geterror() or 'it has no colour'}")
-    radiance = np.nan_to_num(image.get_pixels(OpenImageIO.FLOAT)[..., :3], posinf=0)
+    radiance = np.nan_to_num(np.asarray(image.get_pixels(OpenImageIO.FLOAT))[..., :3], posinf=0)
     return resize_map(np.maximum(radiance, 0), ROWS, COLUMNS)

@@ -52,4 +52,6 @@ def resize_map(values: np.ndarray, height: int, width: int) -> np.ndarray:
         rows = values[::2] + values[1::2]
         return (rows[:, ::2] + rows[:, 1::2]) / 4
     planes = [Image.fromarray(plane.astype(np.float32)) for plane in np.moveaxis(values, 2, 0)]
-    return np.stack([plane.resize((width, height), Image.Resampling.BILINEAR) for plane in planes], axis=-1)
+    return np.dstack(
+        [np.asarray(plane.resize((width, height), Image.Resampling.BILINEAR)) for plane in planes]
+    )

@@ -24,7 +24,7 @@ def develop(random: np.random.Generator, radiance: np.ndarray, mask: np.ndarray,
     light = radiance * (gain * np.exp([warmth, tint, -warmth])).astype(np.float32)
     if random.random() < 0.3:
         shadow = np.tanh(
-            smooth_noise(random, mask.shape, random.integers(2, 6)) * log_uniform(random, 0.5, 8)
+            smooth_noise(random, mask.shape, int(random.integers(2, 6))) * log_uniform(random, 0.5, 8)
         )
         light *= np.exp(shadow * random.uniform(0.1, 0.5))[..., None]
 

@@ -15,7 +15,7 @@ _FLOOR_SHARE = 0.7
 
 def random_light(random: np.random.Generator, panoramas: Sequence[Path]) -> Light:
     """A panorama, mostly white-balanced and exposed as a camera would, and often over a coloured floor."""
-    radiance = read_panorama(panoramas[random.integers(len(panoramas))])
+    radiance = read_panorama(panoramas[int(random.integers(len(panoramas)))])
     up = panorama_directions()[..., 2]
     solid_angle = np.sqrt(1 - up**2)
 

@@ -20,7 +20,7 @@ def random_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer
     while True:
         elevation, azimuth = random.uniform(0.05, 0.9), random.uniform(0, 2 * np.pi)
         if random.random() < _MESH_SHARE:
-            mesh = read_mesh(meshes[random.integers(len(meshes))])
+            mesh = read_mesh(meshes[int(random.integers(len(meshes)))])
         else:
             kind = random.choice(["box", "cylinder", "cloth", "floor", "wall"])
             mesh = plain_shape(random, kind)
