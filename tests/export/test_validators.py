@@ -81,5 +81,11 @@ def test_gltf_says_what_its_defaults_would_get_wrong(studio, tmp_path):
     assert material("Bare")["pbrMetallicRoughness"]["metallicFactor"] == 0
     assert (material(ODD_NAME)["alphaMode"], material(ODD_NAME)["emissiveFactor"]) == ("MASK", [1, 1, 1])
     assert material("Hills")["extras"]["matseek"]["license"] == "CC-BY-4.0"
-    assert [load(tmp_path / f"Hills_{word}.png")[1] for word in ("BaseColor", "NormalGL")] == [8, 16]
+    assert [load(tmp_path / f"Hills_{word}.png")[1] for word in ("BaseColor_8bit", "NormalGL")] == [8, 16]
     assert len(studio.export("Hills", format="glb", out=tmp_path).files) == 1
+
+
+@pytest.mark.parametrize("name", ["Hills", ODD_NAME])
+def test_the_document_formats_can_share_a_folder(studio, tmp_path, name):
+    written = [studio.export(name, format=kind, out=tmp_path) for kind in ("mtlx", "gltf", "usd", "glb")]
+    assert {file for export in written for file in export.files} == set(tmp_path.iterdir())

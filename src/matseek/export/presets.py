@@ -27,7 +27,8 @@ def materialx(roles: Collection[str]) -> dict[str, Recipe]:
 
 def gltf(roles: Collection[str]) -> dict[str, Recipe]:
     recipes = _color_with_alpha(roles) | separate(roles, only=["emission"])
-    recipes = {word: recipe._replace(most_bits=8) for word, recipe in recipes.items()}
+    # Named apart, so that they can share a folder with another format's 16-bit colours.
+    recipes = {f"{word}_8bit": recipe._replace(most_bits=8) for word, recipe in recipes.items()}
     packed = {"ORM": ORM} if set(ORM.roles) & set(roles) else {}
     return recipes | separate(roles, only=["normal"]) | packed
 

@@ -69,10 +69,7 @@ CREATE TABLE thumbnails (id INTEGER PRIMARY KEY REFERENCES materials ON DELETE C
 CREATE VIRTUAL TABLE words USING fts5(name, tags, tokenize = 'porter unicode61', detail = column);
 CREATE TRIGGER words_follow_tags AFTER UPDATE OF texture_set, listing ON materials BEGIN
     UPDATE words SET tags = (
-        SELECT group_concat(value, ' ') FROM (
-            SELECT value FROM json_each(coalesce(new.listing, new.texture_set), '$.tags')
-            UNION ALL SELECT json_extract(new.texture_set, '$.folder')
-        )
+        SELECT group_concat(value, ' ') FROM json_each(coalesce(new.listing, new.texture_set), '$.tags')
     ) WHERE rowid = new.id;
 END;
 CREATE TRIGGER words_follow_deletion AFTER DELETE ON materials BEGIN
