@@ -91,3 +91,14 @@ def test_resolution_is_the_longer_side(tmp_path):
         library.browse(offset=-1)
     with pytest.raises(MatseekError, match="number of pixels"):
         Filter(min_resolution="2k")
+
+
+def test_the_largest_of_several_resolutions_counts_and_costs_no_embedding(tmp_path):
+    (root := tmp_path / "textures").mkdir()
+    library = Library(tmp_path / "library")
+    picture("blue").resize((1024, 1024)).save(root / "sea_diff_1k.jpg")
+    library.add(root)
+    assert library.browse(only=Filter(min_resolution=2048))[0] == 0
+    picture("blue").resize((2048, 2048)).save(root / "sea_diff_2k.jpg")
+    assert library.add().embedded == 0
+    assert [library.browse(only=Filter(min_resolution=side))[0] for side in (2048, 2049)] == [1, 0]

@@ -51,7 +51,11 @@ CREATE TABLE materials (
     source TEXT AS (coalesce(json_extract(listing, '$.source'), 'library')) STORED,
     resolution INTEGER AS (iif(
         listing IS NULL,
-        max(json_extract(reading, '$.resolution[0]'), json_extract(reading, '$.resolution[1]')),
+        max(
+            json_extract(reading, '$.resolution[0]'),
+            json_extract(reading, '$.resolution[1]'),
+            ifnull(json_extract(texture_set, '$.finer_side'), 0)
+        ),
         4096
     )) STORED,
     UNIQUE (root, key)

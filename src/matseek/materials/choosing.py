@@ -25,6 +25,7 @@ class Draft:
     home: tuple[str, ...]
     maps: dict[str, MapSource] = field(default_factory=dict)
     finer: dict[str, MapSource] = field(default_factory=dict)
+    finer_side: int = 0
     files: dict[str, File] = field(default_factory=dict)  # by role
     colors: list[File] = field(default_factory=list)  # its colour map in every resolution and format
     named_by_word: bool = True  # False when only the lack of a map word made an image its colour map
@@ -55,6 +56,7 @@ def choose_maps(look: Look, draft: Draft) -> None:
             draft.finer[role] = _source(finest, role, scheme)
     if colors[1:] and (finest := _finest(colors, color)) is not color:
         draft.finer["color"] = _source(finest, "color", scheme)
+        draft.finer_side = _pixels(finest) if _pixels(finest) > _pixels(color) else 0
     gloss_only = "roughness" not in draft.maps or draft.maps["roughness"].inverted
     # Beside a roughness map, a specular map is the level of a non-metal's highlight, and shows no metal.
     draft.specular_workflow = color.workflow == "specular" or (

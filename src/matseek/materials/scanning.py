@@ -134,4 +134,5 @@ def _finish(draft: Draft) -> TextureSet:
         usual_convention=draft.usual_convention,
         notes=tuple(dict.fromkeys(draft.notes)),
         finer=draft.finer,
+        finer_side=draft.finer_side,
     )

@@ -43,6 +43,7 @@ class TextureSet:
     usual_convention: NormalConvention = "opengl"  # its vendor's habit, for a normal map that gives no clue
     notes: tuple[str, ...] = ()  # choices made in grouping that a user may want to know of
     finer: dict[str, MapSource] = field(default_factory=dict)  # by role: larger or deeper files than `maps`
+    finer_side: int = 0  # the pixels that a larger colour map's name claims, if there is one
 
     @property
     def folder(self) -> str:
