@@ -11,8 +11,7 @@ from PIL import Image
 
 from matseek.benchmarks.timing import PEERS, time_process
 from matseek.materials.material import DEFAULT_ROUGHNESS
-from matseek.materials.reading import read_material
-from matseek.materials.scanning import scan
+from matseek.materials.reading import read_folder
 from matseek.rendering.meshes import box_projection
 from matseek.selection.training.layout import Layout, random_room, trace_layout
 from matseek.training.lights import random_light
@@ -52,7 +51,7 @@ def render_rooms(
 
 def _surface(layout: Layout, slot: int, folder: Path, repeats: float) -> dict[str, np.ndarray]:
     mesh = layout.mesh.submesh([layout.slots == slot], append=True).smooth_shaded  # type: ignore[union-attr]
-    material = read_material(folder, scan(folder).sets[0]).material
+    material = read_folder(folder)
     return {
         "vertices": mesh.vertices,
         "faces": mesh.faces,

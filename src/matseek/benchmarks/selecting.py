@@ -12,11 +12,11 @@ import typer
 from PIL import Image
 from scipy import ndimage
 
+from matseek.benchmarks.patchwork import patchwork
 from matseek.benchmarks.timing import Comparison, time_call
 from matseek.evaluation.bench import read_bench
 from matseek.library import Library
 from matseek.photos.mask import read_mask
-from matseek.training.noise import smooth_noise
 
 _LARGE_PART, _RECOVERED = 0.03, 0.5
 app = typer.Typer(add_completion=False)
@@ -79,9 +79,7 @@ def overlap(mask: np.ndarray, truth: np.ndarray) -> float:
 def further_click() -> list[Comparison]:
     """A click on a 12-megapixel photo already looked at, up to its matches, beside our own warm query."""
     random = np.random.default_rng(0)
-    surfaces = np.argmax([smooth_noise(random, (750, 1000), 4) for _ in range(4)], axis=0)
-    grain = 12 * smooth_noise(random, surfaces.shape, 300)[..., None]
-    photo = (random.integers(50, 200, (4, 3))[surfaces] + grain).clip(0, 255).astype(np.uint8)
+    photo = patchwork(random)
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, MATSEEK_LIBRARY=empty):
         library = Library()
         selector = library.selector(Image.fromarray(photo).resize((4000, 3000)))

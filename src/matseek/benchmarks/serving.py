@@ -1,4 +1,4 @@
-"""Clicks and searches over HTTP, beside a warm query: `python -m matseek.benchmarks.serving`."""
+"""Clicks and searches over HTTP, beside a warm query."""
 
 import io
 import os
@@ -11,9 +11,9 @@ import httpx2
 import numpy as np
 from PIL import Image
 
+from matseek.benchmarks.patchwork import patchwork
 from matseek.benchmarks.timing import Comparison, time_call
 from matseek.library import Library
-from matseek.training.noise import smooth_noise
 from matseek.web.serving import WebServer
 
 _ROUNDS = 30
@@ -24,9 +24,7 @@ _PAGE_MATCHES = 24
 def over_http() -> list[Comparison]:
     """A further click is the page's two requests, on a 12-megapixel photo. Every question is a new one."""
     random = np.random.default_rng(0)
-    surfaces = np.argmax([smooth_noise(random, (750, 1000), 4) for _ in range(4)], axis=0)
-    grain = 12 * smooth_noise(random, surfaces.shape, 300)[..., None]
-    scene = (random.integers(50, 200, (4, 3))[surfaces] + grain).clip(0, 255).astype(np.uint8)
+    scene = patchwork(random)
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, MATSEEK_LIBRARY=empty):
         library = Library()
         with WebServer(library).in_background() as url, httpx2.Client(trust_env=False, timeout=120) as client:
@@ -63,8 +61,3 @@ def _jpeg(picture: Image.Image) -> bytes:
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=90)
     return file.getvalue()
-
-
-if __name__ == "__main__":
-    for result in over_http():
-        print(f"{result.path}: {1000 * result.seconds:.0f} ms, {1 / result.ratio:.2f} times {result.peer}")

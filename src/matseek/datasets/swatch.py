@@ -6,9 +6,9 @@ from scipy import ndimage
 
 from matseek import srgb
 from matseek.encoder import MATERIAL_SIDE
-from matseek.encoder.towers import sphere_view
 from matseek.materials.material import DEFAULT_ROUGHNESS, Material
 from matseek.photos.region import Region
+from matseek.rendering.studio import sphere_view
 
 # One photo does not show roughness, so the prompt stands in for it.
 _ROUGHNESS = {"metal": 0.35, "plastic": 0.4, "ceramic": 0.3, "leather": 0.5, "fabric": 0.9, "stone": 0.75}

@@ -17,13 +17,13 @@ from matseek.datasets.settings import SyntheticSettings
 from matseek.datasets.shots import Backend, FastBackend
 from matseek.datasets.sources import SyntheticSources
 from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
-from matseek.encoder.towers import sphere_view
 from matseek.errors import MatseekError
 from matseek.index.pool import Progress, silent
 from matseek.materials.material import Material
 from matseek.materials.reading import read_material
 from matseek.materials.texture_set import TextureSet
 from matseek.rendering.render import Render
+from matseek.rendering.studio import sphere_view
 from matseek.rendering.texture import pack_texture
 from matseek.training.camera import develop
 from matseek.training.sources import CLASSES, UNLABELLED, SourceMaterial

@@ -8,10 +8,10 @@ from PIL import Image, ImageOps
 
 from matseek.datasets.pretrained import loading
 from matseek.datasets.settings import RealSettings
-from matseek.encoder.towers import sphere_view
 from matseek.materials.material import Material
 from matseek.photos.region import Region
 from matseek.rendering.geometry import screen_coordinates
+from matseek.rendering.studio import sphere_view
 
 _MARGIN = 0.15  # of the sphere's width, on each side
 _CONTROL_STRENGTH = 0.9  # as in ZeST's demo

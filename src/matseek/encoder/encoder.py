@@ -39,8 +39,7 @@ class Encoder:
         return self._loaded()([region], "region")
 
     def embed_material(self, material: Material) -> np.ndarray:
-        from matseek.encoder.towers import sphere_view
-        from matseek.rendering.studio import index_views
+        from matseek.rendering.studio import index_views, sphere_view
 
         return self._loaded()(
             [sphere_view(material)] if self.model.towers else index_views(material), "material"

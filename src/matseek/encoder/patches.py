@@ -48,8 +48,12 @@ def cut_patches(region: Region) -> Patches:
     coverage = inside.mean(axis=(1, 2))
     fullest = np.argsort(-coverage, kind="stable")[:PATCH_BUDGET]
     kept = np.sort(fullest[coverage[fullest] >= _MIN_COVERAGE * coverage.max()])
-    positions = _cells(rows)[:, None] * POSITION_GRID + _cells(columns)
-    return Patches(pixels[kept], inside[kept], positions.ravel()[kept])
+    return Patches(pixels[kept], inside[kept], grid_positions(rows, columns)[kept])
+
+
+def grid_positions(rows: int, columns: int) -> np.ndarray:
+    """Each patch's cell of the position grid, row by row."""
+    return (_cells(rows)[:, None] * POSITION_GRID + _cells(columns)).ravel()
 
 
 def _grid(mask: np.ndarray) -> tuple[int, int]:

@@ -9,7 +9,6 @@ from PIL import Image
 
 from matseek.encoder.trunk_spec import PIXEL_MEAN
 from matseek.errors import MatseekError
-from matseek.materials.material import Material
 from matseek.photos.region import Region
 
 _BACKGROUND = tuple(round(float(value)) for value in PIXEL_MEAN)
@@ -33,14 +32,6 @@ def _offset(counts: np.ndarray, length: int, side: int) -> int:
         return (side - length) // 2
     median = (np.searchsorted(counts.cumsum(), counts.sum() / 2) + 0.5) * length / len(counts)
     return int(np.clip(round(side / 2 - median), side - length, 0))
-
-
-def sphere_view(material: Material) -> Region:
-    """All that such a model sees of a material."""
-    from matseek.rendering.studio import index_views
-
-    _, sphere = index_views(material)
-    return sphere
 
 
 def file_digest(path: Path) -> str:

@@ -25,6 +25,11 @@ def index_views(material: Material) -> list[Region]:
     return [crop_to_mask(*_photograph(texture, shape)) for shape in (swatch(_VIEW_SIDE), sphere(_VIEW_SIDE))]
 
 
+def sphere_view(material: Material) -> Region:
+    """The sphere alone: all that a model of the MaRI paper's kind sees of a material."""
+    return crop_to_mask(*_photograph(pack_texture(material), sphere(_VIEW_SIDE)))
+
+
 def render_thumbnail(material: Material, size: int = 128) -> Image.Image:
     """The material on a sphere, as RGBA with a clear background."""
     pixels, mask = _photograph(pack_texture(material), sphere(2 * size))

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from matseek.encoder.features import Int8Trunk
-from matseek.encoder.patches import PATCH_SIDE, POSITION_GRID, Patches
+from matseek.encoder.patches import PATCH_SIDE, Patches, grid_positions
 from matseek.encoder.pretrained import prepared_trunk
 from matseek.encoder.runtime import open_session
 from matseek.encoder.trunk_spec import WIDTH
@@ -62,10 +62,5 @@ def tiles(pixels: np.ndarray, side: int) -> np.ndarray:
 
 def _whole_patches(pixels: np.ndarray) -> Patches:
     grid = tiles(pixels, PATCH_SIDE)
-    down, across = (
-        ((np.arange(count) + 0.5) * POSITION_GRID / count).astype(np.int64) for count in grid.shape[:2]
-    )
     patches = grid.reshape(-1, *grid.shape[2:])
-    return Patches(
-        patches, np.ones(patches.shape[:3], bool), (down[:, None] * POSITION_GRID + across).ravel()
-    )
+    return Patches(patches, np.ones(patches.shape[:3], bool), grid_positions(*grid.shape[:2]))
