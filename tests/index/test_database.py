@@ -87,6 +87,14 @@ def test_ranking_is_a_full_sort_of_one_models_vectors(entries, k):
         assert VectorCache().nearest(connection, "m", np.array([1, 2]), k) == expected
 
 
+def test_a_query_of_several_rows_scores_by_its_best():
+    with empty_index() as connection:
+        for vector in [(3, 0), (0, 2), (1, 1)]:
+            insert(connection, str(vector), vector)
+        ranked = VectorCache().nearest(connection, "m", np.array([[1, 0], [0, 2]]), 3)
+    assert ranked == [(2, 4), (1, 3), (3, 2)]
+
+
 def test_ids_stay_with_their_vectors_across_blocks_and_gaps():
     with empty_index() as connection:
         for number in range(1, 2001):

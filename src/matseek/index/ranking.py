@@ -38,8 +38,14 @@ class Candidates:
         return np.isin(self.ids, json.loads(self.connection.execute(query, parameters).fetchone()[0]))
 
 
-# A vector to multiply each material's by, or a function that scores them all; minus infinity leaves one out.
+# A vector to multiply each material's by; or up to three as rows, of whose products the largest counts; or a
+# function that scores all the materials, where minus infinity leaves one out.
 Query = np.ndarray | Callable[[Candidates], np.ndarray]
+
+
+def score(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
+    # Not `@`: BLAS would start threads that fight the model's, and round equal rows differently.
+    return np.max([np.vecdot(vectors, row) for row in np.atleast_2d(query).astype(np.float32)], axis=0)
 
 
 class VectorCache:
@@ -57,10 +63,7 @@ class VectorCache:
         candidates = self._current(connection, model)
         if not len(candidates.ids):
             return []
-        # Not `@`: BLAS would start threads that fight the model's, and round equal rows differently.
-        scores = (
-            query(candidates) if callable(query) else np.vecdot(candidates.vectors, query.astype(np.float32))
-        )
+        scores = query(candidates) if callable(query) else score(candidates.vectors, query)
         if only != EVERYTHING:
             scores[~candidates.passing(only)] = -np.inf
         cutoff = np.partition(scores, -k)[-k] if k < len(scores) else -np.inf
