@@ -14,18 +14,20 @@ COLOR_FEATURES = 9 * len(_QUANTILES) + 3 * _BANDS
 
 def color_statistics(patches: Patches) -> np.ndarray:
     """Quantiles of colour and of contrast within patches, and how the hue changes from dark to light."""
-    sampled = patches.pixels[:, ::3, ::3].reshape(len(patches.pixels), -1, 3)
-    logs = np.log((sampled.astype(np.float32) + _BLACK_LEVEL) / 255)
-    opponents = np.stack([logs @ LUMINANCE, logs[..., 0] - logs[..., 1], logs[..., 2] - logs[..., 1]])
-    inside = patches.inside[:, ::3, ::3].reshape(len(sampled), -1)
+    # Channels come first, so that every sort and sum runs along memory.
+    sampled = np.moveaxis(patches.pixels[:, ::3, ::3], 3, 0).reshape(3, len(patches.pixels), -1)
+    sampled = sampled.astype(np.float32, order="C")
+    red, green, blue = logs = np.log((sampled + _BLACK_LEVEL) / 255)
+    opponents = np.stack([np.einsum("c,cps->ps", LUMINANCE, logs), red - green, blue - green])
+    inside = patches.inside[:, ::3, ::3].reshape(len(patches.pixels), -1)
     if np.count_nonzero(inside) < _BANDS:
         inside = np.ones_like(inside)
 
-    colors = opponents[:, inside]
+    stored, colors = (each.reshape(3, -1).compress(inside.ravel(), axis=1) for each in (sampled, opponents))
     coverage = inside.mean(axis=1)
-    contrast = np.log(opponents[:, coverage >= 0.75 * coverage.max()].std(axis=2) + 0.002)
-    bands = np.array_split(colors[:, np.argsort(colors[0])], _BANDS, axis=1)
-    quantiles = [_quantiles(rows) for rows in (sampled[inside].T / np.float32(255), colors, contrast)]
+    contrast = np.log(opponents.std(axis=2)[:, coverage >= 0.75 * coverage.max()] + 0.002)
+    bands = np.array_split(colors.take(np.argsort(colors[0]), axis=1), _BANDS, axis=1)
+    quantiles = [_quantiles(stored) / 255, _quantiles(colors), _quantiles(contrast)]
     return np.concatenate([*quantiles, *(band.mean(axis=1) for band in bands)], dtype=np.float32)
 
 

@@ -42,7 +42,7 @@ def cut_patches(region: Region) -> Patches:
         pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC))
         inside = np.ones(pixels.shape[:2], bool)
     else:
-        pixels, inside = _resample_surface(image, Image.fromarray(region.mask).convert("L"), size)
+        pixels, inside = _resample_surface(image, region.mask, size)
 
     pixels, inside = _tiles(pixels, rows, columns), _tiles(inside, rows, columns)
     coverage = inside.mean(axis=(1, 2))
@@ -68,14 +68,16 @@ def _grid(mask: np.ndarray) -> tuple[int, int]:
 
 
 def _resample_surface(
-    image: Image.Image, mask: Image.Image, size: tuple[int, int]
+    image: Image.Image, mask: np.ndarray, size: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    counts = np.reshape(image.histogram(mask), (3, 256))
+    """Paints over the image's background."""
+    surface = Image.fromarray(mask)
+    counts = np.reshape(image.histogram(surface), (3, 256))
     mean = tuple(round(float(channel @ np.arange(256) / channel.sum())) for channel in counts)
     # Filling comes first, or resampling would blend the background into the surface.
-    filled = Image.composite(image, Image.new("RGB", image.size, mean), mask)
-    coverage = np.asarray(mask.convert("F").resize(size, Image.Resampling.BOX))
-    return np.asarray(filled.resize(size, Image.Resampling.BICUBIC)), coverage >= coverage.max() / 2
+    image.paste(mean, mask=Image.fromarray(~mask))
+    coverage = np.asarray(surface.convert("F").resize(size, Image.Resampling.BOX))
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC)), coverage >= coverage.max() / 2
 
 
 def _tiles(array: np.ndarray, rows: int, columns: int) -> np.ndarray:
