@@ -8,11 +8,11 @@ from transformers import Dinov2Model
 from matseek.encoder.features import Int8Trunk
 from matseek.encoder.patches import cut_patches
 from matseek.encoder.pretrained import prepared_trunk
+from matseek.encoder.torch_trunk import TorchTrunk
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD, REPOSITORY, WIDTH
 from matseek.photos.photo import read_photo
 from matseek.photos.query import read_region
 from matseek.photos.region import crop_to_mask
-from matseek.training.torch_trunk import TorchTrunk
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

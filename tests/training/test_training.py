@@ -13,8 +13,10 @@ import trimesh
 from PIL import Image
 
 import matseek
+from matseek.devices import choose_device
 from matseek.encoder import MATERIAL_SIDE, Encoder
 from matseek.encoder.features import describe
+from matseek.encoder.torch_trunk import TorchTrunk
 from matseek.errors import MatseekError
 from matseek.materials.reading import read_folder
 from matseek.photos.query import read_region
@@ -24,7 +26,6 @@ from matseek.training.head import Head
 from matseek.training.noise import smooth_noise
 from matseek.training.settings import read_settings
 from matseek.training.sources import find_sources
-from matseek.training.torch_trunk import TorchTrunk
 
 SETTINGS = """
 material_passes = 1
@@ -162,6 +163,6 @@ def test_bad_settings_are_named(tmp_path, text, cause):
 
 def test_an_absent_device_is_an_error(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert run.choose_device() == "cpu"
+    assert choose_device() == "cpu"
     with pytest.raises(MatseekError, match="no CUDA device"):
-        run.choose_device("cuda")
+        choose_device("cuda")

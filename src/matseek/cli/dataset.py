@@ -8,6 +8,7 @@ import typer
 
 from matseek.cli.output import counted, print_line, print_table, print_warnings
 from matseek.cli.progress import ProgressBars
+from matseek.devices import choose_device
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 
@@ -99,7 +100,6 @@ def real(
         from matseek.datasets.real import build_real
         from matseek.datasets.sources import find_photos
         from matseek.paper.settings import read_settings
-        from matseek.training.run import choose_device
 
     resolved = read_settings(settings).real.but(
         prompts=prompts or None, masks=masks, spheres=spheres, photos=limit, seed=seed

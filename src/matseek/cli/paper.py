@@ -18,6 +18,7 @@ from matseek.cli.evaluate import CategoriesOption
 from matseek.cli.options import ModelOption
 from matseek.cli.output import print_line
 from matseek.cli.progress import ProgressBars
+from matseek.devices import choose_device
 from matseek.extras import needs_extra
 
 
@@ -50,7 +51,6 @@ def paper(
         from matseek.paper.study import run_study
         from matseek.paper.tables import markdown
         from matseek.paper.training import Trainer
-        from matseek.training.run import choose_device
 
     resolved, read = read_settings(settings), read_bench(bench, categories=categories)
     Encoder(model)  # it is scored last, and a wrong folder should not wait until then

@@ -19,6 +19,7 @@ from matseek.cli.dataset import (
 )
 from matseek.cli.output import print_line, print_table
 from matseek.cli.progress import ProgressBars
+from matseek.devices import choose_device
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 
@@ -55,7 +56,6 @@ def train(
             from matseek.paper import preset as mari
             from matseek.paper.settings import read_settings as read_recipe
             from matseek.paper.training import Trainer
-            from matseek.training.run import choose_device
 
         recipe = read_recipe(settings)
         found = find_synthetic_sources(materials, meshes, lights, labels)
@@ -82,7 +82,7 @@ def train(
             from matseek.training.sources import find_sources
 
         resolved = read_settings(settings) if settings else Settings()
-        device = run.choose_device(device)
+        device = choose_device(device)
         sources = find_sources(
             materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels
         )

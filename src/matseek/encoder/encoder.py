@@ -11,6 +11,7 @@ import numpy as np
 from matseek.encoder.trained import FACTS_FILE, SHIPPED_MODEL, read_model
 from matseek.encoder.trunk_spec import WEIGHTS_FILE
 from matseek.errors import MatseekError
+from matseek.extras import needs_extra
 from matseek.materials.material import Material
 from matseek.photos.region import Region
 
@@ -23,20 +24,31 @@ class Encoder:
     """A region's vector times a material's is their score. Safe to share between threads.
 
     `model` is a folder with a trained model, DINOv2-S's weights, or both; what it lacks comes from the
-    package and the hub. Nothing heavy loads before the first embedding.
+    package and the hub. Nothing heavy loads before the first embedding. On a `device` other than "cpu",
+    the trunk runs in PyTorch.
     """
 
-    def __init__(self, model: str | Path | None = None, *, threads: int | None = None) -> None:
+    def __init__(
+        self, model: str | Path | None = None, *, threads: int | None = None, device: str = "cpu"
+    ) -> None:
         trained, self._local_weights = _locate(model or os.environ.get("MATSEEK_MODEL"))
         self.model = read_model(trained)
-        self._threads = threads
+        if self.model.towers and device != "cpu":
+            raise MatseekError(
+                f"The model in {trained} has the paper's two towers, which run only on the CPU."
+            )
+        self._threads, self.device = threads, device
         self._loading = threading.Lock()
         self._embed: Callable[[list[Region], str], np.ndarray] | None = None
         self.fingerprint = self.model.fingerprint
         self.dimensions = self.model.dimensions
 
-    def embed_region(self, region: Region) -> np.ndarray:
-        return self._loaded()([region], "region")
+    def embed_region(self, region: Region, *, color: float = 1.0) -> np.ndarray:
+        """`color` is how much colour counts, from 0 to 1."""
+        vector = self._loaded()([region], "region")
+        if not self.model.towers:
+            vector[:256] *= color
+        return vector
 
     def embed_material(self, material: Material) -> np.ndarray:
         from matseek.rendering.studio import index_views, sphere_view
@@ -78,11 +90,17 @@ class Encoder:
         return embed
 
     def _open(self) -> Callable[[list[Region], str], np.ndarray]:
-        from matseek.encoder.features import Int8Trunk, describe
+        from matseek.encoder.features import Int8Trunk, Trunk, describe
         from matseek.encoder.pretrained import prepared_trunk
         from matseek.encoder.runtime import open_session
 
-        trunk = Int8Trunk(prepared_trunk(self._local_weights), self._threads)
+        trunk: Trunk
+        if self.device == "cpu":
+            trunk = Int8Trunk(prepared_trunk(self._local_weights), self._threads)
+        else:
+            with needs_extra("cuda"):
+                from matseek.encoder.torch_trunk import TorchTrunk
+            trunk = TorchTrunk(self.device, self._local_weights)
         head = open_session(self.model.head, threads=1)
 
         def embed(views: list[Region], output: str) -> np.ndarray:

@@ -24,15 +24,6 @@ from matseek.training.validation import Validation, validate
 RECORD_FILE = "training.json"
 
 
-def choose_device(asked: str | None = None) -> str:
-    """CUDA when present, unless one is asked for."""
-    if asked not in (None, "cpu", "cuda"):
-        raise MatseekError(f"The device must be cpu or cuda, not {asked}.")
-    if asked == "cuda" and not torch.cuda.is_available():
-        raise MatseekError("CUDA was asked for, but PyTorch finds no CUDA device.")
-    return asked or ("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def train(
     sources: Sources,
     settings: Settings,

@@ -91,6 +91,6 @@ def _worker_trunk(device: str) -> Trunk:
     threadpool_limits(1)
     if device == "cpu":
         return Int8Trunk(prepared_trunk(), threads=1)
-    from matseek.training.torch_trunk import TorchTrunk
+    from matseek.encoder.torch_trunk import TorchTrunk
 
     return TorchTrunk(device)

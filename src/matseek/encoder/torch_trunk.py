@@ -1,18 +1,28 @@
 """The trunk in PyTorch fp32: what runs on a GPU, and the reference that the int8 graph is held to."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch.nn import functional
-from transformers import Dinov2Model
+from transformers import Dinov2Config, Dinov2Model
+from transformers.utils import logging
 
 from matseek.encoder.patches import POSITION_GRID, Patches
-from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD, POOLED_BLOCKS, REPOSITORY, WIDTH
+from matseek.encoder.pretrained import pretrained_weights
+from matseek.encoder.trunk_spec import HEADS, PIXEL_MEAN, PIXEL_STD, POOLED_BLOCKS, WIDTH
+
+_PRETRAINED_SIDE = 518
 
 
 class TorchTrunk:
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, local_weights: Path | None = None) -> None:
         self._device = device
-        self._model = Dinov2Model.from_pretrained(REPOSITORY, device_map=None).eval().requires_grad_(False)
+        logging.disable_progress_bar()
+        # Stated here, so that the one file which the int8 graph is made from is enough.
+        config = Dinov2Config(hidden_size=WIDTH, num_attention_heads=HEADS, image_size=_PRETRAINED_SIDE)
+        folder = pretrained_weights(local_weights).parent
+        self._model = Dinov2Model.from_pretrained(folder, config=config).eval().requires_grad_(False)
         torch.nn.Module.to(self._model, device)
         table = self._model.embeddings.position_embeddings[0]
         side = round((len(table) - 1) ** 0.5)
