@@ -85,11 +85,6 @@ def test_the_largest_files_are_handed_on_untouched_or_shrunk_on_request(studio, 
     assert Image.open(small["normal"]).getpixel((0, 0)) == pytest.approx((128, 150, 253), abs=2)
 
 
-def test_a_tint_multiplies_light(studio, tmp_path):
-    color = studio.export("Hills", format="maps", out=tmp_path, tint="ff8000").maps["color"]
-    assert_holds(color, srgb.from_linear(HILLS.color * srgb.to_linear(np.array([1, 128 / 255, 0]))), 1e-4)
-
-
 def converted(folder, role):
     (texture_set,) = scan(folder).sets
     picture = Maps(folder, texture_set, None).picture(Recipe((role,)))

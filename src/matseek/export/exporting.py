@@ -67,7 +67,7 @@ def export_material(
         resolution: The most to write, such as "1k", and what to download. Else the largest at hand, or 2k.
         surface: The metres, a width or a width and height, that UVs from 0 to 1 cover. Else one tile.
         size: The metres that one tile covers, in place of what the material's files say.
-        tint: A colour to multiply by, such as "#c08040".
+        tint: The typical colour to give it, such as "#c08040" or a match's `tint`. Its pattern stays.
         overwrite: Replace files of the same name and another content, which is otherwise an error.
     """
     format, progress = str(format).lower(), progress or silent

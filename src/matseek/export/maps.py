@@ -18,6 +18,7 @@ from matseek.materials.normals import MEASURING_SIDE
 from matseek.materials.reading import MapReader, read_maps
 from matseek.materials.shrinking import resize
 from matseek.materials.texture_set import ROLES, MapSource, NormalConvention, TextureSet
+from matseek.tint import Recoloring, recoloring
 
 _COLORS = ("color", "emission")
 _WITHOUT_MAP = {"roughness": DEFAULT_ROUGHNESS, "metalness": 0.0, "occlusion": 1.0, "nothing": 0.0}
@@ -40,7 +41,7 @@ class _Plane(NamedTuple):
 
 
 class Maps:
-    """`resolution` limits each map's shorter side. `tint` multiplies the colour, in linear light."""
+    """`resolution` limits each map's shorter side. `tint` is the colour to give it, in linear light."""
 
     def __init__(
         self,
@@ -50,7 +51,7 @@ class Maps:
         resolution: int | None = None,
         tint: np.ndarray | None = None,
     ) -> None:
-        self._root, self._set, self._resolution, self._tint = root, texture_set, resolution, tint
+        self._root, self._set, self._resolution = root, texture_set, resolution
         # Reading small proves that every file is whole, and shows which of them mean what they say.
         self._small = MapReader(root, texture_set, MEASURING_SIDE)
         reading = read_maps(self._small, convention)
@@ -60,6 +61,7 @@ class Maps:
             self.preview = replace(self.preview, opacity=None)
         self.roles = [role for role in ROLES if getattr(self.preview, role) is not None]
         self.pixel_size = reading.pixel_size
+        self._tint = None if tint is None else recoloring(self.preview.color, _solid(self.preview), tint)
 
     def picture(self, recipe: Recipe) -> Picture:
         planes = {role: self._planes(role, role == recipe.inverted) for role in recipe.roles}
@@ -165,7 +167,16 @@ def _at_size(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return quantised(resize(values, (shape[1], shape[0])), 8 * pixels.itemsize)
 
 
-def _tinted(pixels: np.ndarray, tint: np.ndarray) -> np.ndarray:
+def _solid(material: Material) -> np.ndarray:
+    """Which texels of the colour map show: what lies under a cut-out's holes is often plain black."""
+    height, width = material.color.shape[:2]
+    if material.opacity is None:
+        return np.ones((height, width), bool)
+    opacity = resize(material.opacity[..., None], (width, height))[..., 0]
+    return opacity >= opacity.max() / 2
+
+
+def _tinted(pixels: np.ndarray, tint: Recoloring) -> np.ndarray:
     levels = srgb.to_linear(np.linspace(0, 1, np.iinfo(pixels.dtype).max + 1))
-    tables = [quantised(srgb.from_linear(levels * share), 8 * pixels.itemsize) for share in tint]
+    tables = quantised(srgb.from_linear(tint(levels[:, None])), 8 * pixels.itemsize).T
     return np.stack([table[pixels[..., channel]] for channel, table in enumerate(tables)], axis=2)

@@ -32,7 +32,7 @@ def parse_size(size: SizeLike, what: str, aspect: float = 1.0) -> Size:
 def parse_tint(tint: str) -> np.ndarray:
     """Linear RGB. The # is optional, since a shell takes it for a comment."""
     try:
-        color = ImageColor.getrgb(f"#{tint}" if re.fullmatch("[0-9A-Fa-f]{6}", tint) else tint)
-    except (ValueError, TypeError):
+        color = ImageColor.getrgb(re.sub("^(?=[0-9A-Fa-f]{6}$)", "#", tint.strip()))
+    except (ValueError, TypeError, AttributeError):
         raise MatseekError(f"The tint is a colour such as c08040 or tan, not {tint}.") from None
     return srgb.to_linear(np.array(color[:3]).clip(0, 255) / 255)

@@ -18,6 +18,7 @@ class Match:
     link: str | None  # the vendor's page, for a catalogue entry
     folder: Path | None  # where the files are, for the user's own
     offline: bool  # the files cannot be reached now
+    tint: str | None = None  # "#rrggbb", which `export` takes: the photo's colour. None without a photo
 
 
 @dataclass(frozen=True)
