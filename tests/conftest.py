@@ -9,3 +9,18 @@ def _away_from_the_users_library(tmp_path_factory):
         environment.setenv("MATSEEK_LIBRARY", os.fspath(tmp_path_factory.mktemp("default") / "library"))
         environment.delenv("MATSEEK_MODEL", raising=False)
         yield
+
+
+@pytest.fixture
+def color_weights(monkeypatch):
+    """The colour weight of each region that the real encoder is asked to embed."""
+    from matseek.encoder import Encoder
+
+    weights, embed = [], Encoder.embed_region
+
+    def noting(self, region, *, color):
+        weights.append(color)
+        return embed(self, region, color=color)
+
+    monkeypatch.setattr(Encoder, "embed_region", noting)
+    return weights

@@ -4,11 +4,12 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 from PIL import Image
 
+from matseek.catalogue import left_behind
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.index import together
@@ -17,13 +18,15 @@ from matseek.index.names import fold
 from matseek.index.ranking import Query
 from matseek.index.reader import Index
 from matseek.index.results import Match, MaterialInfo
+from matseek.materials.texture_set import TextureSet
 from matseek.photos.opening import ImageSource
 from matseek.photos.query import read_region
 from matseek.photos.region import Region
 from matseek.selection.canvas import Canvas, Points
 from matseek.selection.methods import load_method
-from matseek.selection.parts import Part, describe_part
+from matseek.selection.parts import Part, place_of
 from matseek.selection.selector import Selector
+from matseek.tint import suggested_tint
 from matseek.words.looks import Looks, read_looks
 from matseek.words.query import TextQuery
 
@@ -46,6 +49,7 @@ class Finder:
         selector: str = "material",
         k: int = 5,
         only: Filter | None = None,
+        color: float = 1.0,
     ) -> list[Match]:
         """The `k` materials closest to a photo, or to a surface in it; best first.
 
@@ -54,20 +58,25 @@ class Finder:
             exclude: Points on materials to leave out of that selection.
             selector: "sam" selects the object under the points instead.
             only: What a material must be to be ranked at all.
+            color: How much colour counts, from 1 down to 0 for "this pattern, in any colour".
         """
         if point is None and not len(exclude):
-            return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only)
+            return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only, color=color)
         if mask is not None or box is not None:
             raise MatseekError("Give a mask, a box or points, and only one of them.")
-        self.check_search(k=k, only=only)
+        self.check_search(k=k, only=only, color=color)
         selecting = self.selector(photo, method=selector)
         selection = selecting.select(() if point is None else point, exclude)
-        return self.search_region(selecting.region(selection), k=k, only=only)
+        return self.search_region(selecting.region(selection), k=k, only=only, color=color)
 
-    def search_region(self, region: Region, *, k: int = 5, only: Filter | None = None) -> list[Match]:
+    def search_region(
+        self, region: Region, *, k: int = 5, only: Filter | None = None, color: float = 1.0
+    ) -> list[Match]:
         """As `search`, for a region that has been read already."""
-        self.check_search(k=k, only=only)
-        return self._matches(self._encoder.embed_region(region), k, only, self._encoder.confidence)
+        self.check_search(k=k, only=only, color=color)
+        query, tint = self._encoder.embed_region(region, color=float(color)), suggested_tint(region)
+        matches = self._matches(query, k, only, self._encoder.confidence)
+        return [replace(match, tint=tint) for match in matches]
 
     def selector(self, photo: ImageSource, *, method: str = "material") -> Selector:
         """Look at a photo once, so that each click on it is quick. The method "sam" selects objects."""
@@ -80,14 +89,16 @@ class Finder:
         self._encoder.load()  # prepares the trunk, from the user's own copy of its weights if one is named
         load_method(method)
 
-    def search_parts(self, photo: ImageSource, *, k: int = 5, only: Filter | None = None) -> list[Part]:
+    def search_parts(
+        self, photo: ImageSource, *, k: int = 5, only: Filter | None = None, color: float = 1.0
+    ) -> list[Part]:
         """Split a photo into its materials, largest first, and search for each."""
-        self.check_search(k=k, only=only)
-        selector = self.selector(photo)
-        return [
-            describe_part(mask, selector.size, self.search_region(selector.region(mask), k=k, only=only))
-            for mask in selector.parts()
-        ]
+        self.check_search(k=k, only=only, color=color)
+        selector, parts = self.selector(photo), []
+        for mask in selector.parts():
+            matches = self.search_region(selector.region(mask), k=k, only=only, color=color)
+            parts.append(Part(mask, *place_of(mask, selector.size), matches))
+        return parts
 
     def search_text(self, words: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
         """The materials that words describe best, by their names, tags and looks. There may be none."""
@@ -114,9 +125,11 @@ class Finder:
         model = self._encoder.fingerprint
         return together.page(self._own, self._catalogue, model, self._checked(only), int(offset), int(limit))
 
-    def check_search(self, *, k: int = 5, only: Filter | None = None) -> None:
-        """Raise what any search would for its `k`, its filter or an empty library, before slow work."""
+    def check_search(self, *, k: int = 5, only: Filter | None = None, color: float = 1.0) -> None:
+        """Raise what any search would for these options or an empty library, before slow work."""
         _check_count("k", k, 1)
+        if not (isinstance(color, Real) and 0 <= float(color) <= 1):
+            raise MatseekError(f"The colour weight must be a number from 0 to 1, not {color!r}.")
         self._checked(only)
         if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
             empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
@@ -142,6 +155,11 @@ class Finder:
         notices = self._own_notices()
         if self._catalogue and self._catalogue.count_outdated(self._encoder.fingerprint):
             notices.append("The built-in catalogue was made with another model, so it is not searched.")
+        if self._catalogue and (lost := left_behind(self.folder)):
+            notices.append(
+                f"{len(lost):,} of the materials that were synced with another version of matseek are "
+                "not searched. Run `matseek sync` to add them again."
+            )
         return notices
 
     def materials(self, *, catalogue: bool = False, only: Filter | None = None) -> list[MaterialInfo]:
@@ -169,6 +187,12 @@ class Finder:
             if webp := index.thumbnail(name):
                 return Image.open(io.BytesIO(webp), formats=["WEBP"]).convert("RGBA")
         raise self._unknown(name)
+
+    def texture_set(self, name: str) -> TextureSet:
+        """Which file and channel holds each map of one of the user's materials, within its root."""
+        if stored := self._own.texture_set(name):
+            return stored
+        raise MatseekError(f"{self.info(name).name} has no maps here until it is downloaded.")
 
     @property
     def _indexes(self) -> list[Index]:

@@ -23,7 +23,8 @@ from matseek.materials.texture_set import NORMAL_CONVENTIONS
 if TYPE_CHECKING:
     from matseek.export import Export
     from matseek.export.options import SizeLike
-    from matseek.vendors import Download, Sync
+    from matseek.vendors.getting import Download
+    from matseek.vendors.syncing import Sync
 
 StrPath = str | os.PathLike[str]
 
@@ -127,18 +128,22 @@ class Library(Finder):
 
     def get(self, name: str, *, resolution: str = "2k", progress: Progress | None = None) -> "Download":
         """Download a material of ambientCG or Poly Haven into this library's folder, and index it."""
-        from matseek.vendors import get_material
+        from matseek.vendors.getting import get_material
 
         return get_material(self, name, resolution=resolution, progress=progress)
 
     def sync(self, *, vendors: Sequence[str] = (), progress: Progress | None = None) -> "Sync":
         """Make searchable what `vendors` ("ambientcg", "polyhaven"; else both) have added."""
-        from matseek.vendors import sync_catalogue
+        from matseek.vendors.syncing import sync_catalogue
 
-        report = sync_catalogue(self, vendors=vendors, progress=progress)
-        if self._catalogue:
+        if self._catalogue is None:
+            raise MatseekError(
+                f"Only the default library has a catalogue to sync, and {self.folder} is not it."
+            )
+        try:
+            return sync_catalogue(self.folder, self._bulk_encoder, vendors, progress or silent)
+        finally:
             self._catalogue = Index(current_catalogue(self.folder))
-        return report
 
     @cached_property
     def _bulk_encoder(self) -> Encoder:

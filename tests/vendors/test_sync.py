@@ -71,15 +71,41 @@ def test_a_service_that_is_down_is_left_alone(service, shipped):
     assert list(Library().sync(vendors=["polyhaven"]).failed) == ["new0", "new1", "new2"]
 
 
-def test_after_an_upgrade_the_new_catalogue_is_searched(service, shipped, new_user):
-    service.add_polyhaven("denim", "blue")
-    Library().sync()
+def upgrade(shipped):
     with Database(shipped).writing() as connection:
         connection.execute("UPDATE materials SET name = 'MOSS'")
+
+
+def test_what_an_upgrade_leaves_behind_is_told_of_until_it_is_back(service, shipped, new_user):
+    service.add_polyhaven("denim", "blue")
+    service.add_ambientcg("Leather001", "red")
+    Library().sync()
+    assert not Library().notices()
+    upgrade(shipped)
     assert listed() == ["MOSS"]
-    assert Library().sync().added == ["denim"]
-    assert listed() == ["denim", "MOSS"]
+    assert "2 of the materials that were synced" in run("search", "--like", "moss").err
+
+    assert Library().sync(vendors=["polyhaven"]).added == ["denim"]
+    service.faults["/ambientcg/full_json"] = [(403, {})]
+    assert Library().sync().failed
+    assert "1 of the materials that were synced" in Library().notices()[0]
+
+    assert Library().sync().added == ["Leather001"]
+    assert listed() == ["denim", "Leather001", "MOSS"] and not Library().notices()
     assert len(list(new_user.glob("catalogue/*.sqlite"))) == 1
+
+
+def test_neither_a_withdrawn_material_nor_a_damaged_copy_is_waited_for(service, shipped, new_user):
+    service.add_polyhaven("denim", "blue")
+    Library().sync()
+    upgrade(shipped)
+    del service.polyhaven["denim"]
+    (new_user / "catalogue" / "damaged.sqlite").write_text(
+        "not a database, but long enough to be taken for one"
+    )
+    assert len(Library().notices()) == 1
+    Library().sync()
+    assert not Library().notices()
 
 
 def test_refusals_come_before_any_request(service, shipped, tmp_path):

@@ -26,7 +26,7 @@ from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
 from matseek.index.roots import absolute
 from matseek.photos.opening import ImageSource
-from matseek.vendors import parse_resolution
+from matseek.vendors.getting import parse_resolution
 
 if TYPE_CHECKING:
     from matseek.library import Library

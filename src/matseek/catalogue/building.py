@@ -1,7 +1,6 @@
 """Build the catalogue from a folder of downloaded materials."""
 
 import csv
-import json
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -10,10 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from matseek.catalogue.finish import guess_finish
+from matseek.catalogue.listing import insert_listed
 from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE, Encoder
 from matseek.errors import MatseekError
 from matseek.index.database import Database
-from matseek.index.embedding import Embedding, embed, insert_material
+from matseek.index.embedding import Embedding, embed
 from matseek.index.names import fold
 from matseek.index.pool import Progress, map_in_order, silent
 from matseek.materials.reading import read_material
@@ -52,11 +52,8 @@ def build_catalogue(
             embeddings = map_in_order(embed_entry, entries, "Embedding", progress or silent)
             for entry, embedding in zip(entries, embeddings, strict=True):
                 source, pages = _VENDORS[entry.vendor]
-                listing = {"source": source, "link": pages + entry.name, "tags": entry.tags}
-                material = insert_material(connection, entry.name, entry.name, embedding)
-                connection.execute(
-                    "UPDATE materials SET listing = ? WHERE id = ?", [json.dumps(listing), material]
-                )
+                link = pages + entry.name
+                insert_listed(connection, entry.name, embedding, source=source, link=link, tags=entry.tags)
         with closing(sqlite3.connect(draft.path)) as connection:
             connection.execute("VACUUM")
         draft.path.replace(out)

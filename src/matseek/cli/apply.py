@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matseek.cli.export import OverwriteOption
 from matseek.cli.options import (
     JsonOption,
     LibraryOption,
     ModelOption,
     MountOption,
+    OverwriteOption,
     SourceOption,
     open_library,
 )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli.export import OverwriteOption
+from matseek.cli.options import OverwriteOption
 from matseek.cli.output import print_line
 
 

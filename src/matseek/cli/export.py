@@ -5,11 +5,16 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
+from matseek.cli.options import (
+    JsonOption,
+    LibraryOption,
+    ModelOption,
+    MountOption,
+    OverwriteOption,
+    open_library,
+)
 from matseek.cli.output import counted, print_json, print_line, print_warnings
 from matseek.cli.progress import ProgressBars
-
-OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that are in the way.")]
 
 
 def export(
@@ -31,7 +36,8 @@ def export(
         str | None, typer.Option(metavar="W[xH]", help="The metres that one tile covers, if you know better.")
     ] = None,
     tint: Annotated[
-        str | None, typer.Option(metavar="COLOUR", help="Multiply the colour by this, such as c08040.")
+        str | None,
+        typer.Option(metavar="COLOUR", help="Give it this colour, such as c08040 or a search's tint."),
     ] = None,
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
@@ -43,11 +49,8 @@ def export(
 
     A material of the catalogue is downloaded first.
     """
-    from matseek.export import export_material
-
     with ProgressBars() as progress:
-        written = export_material(
-            open_library(library, model=model, mounts=mount),
+        written = open_library(library, model=model, mounts=mount).export(
             name,
             format=format,
             out=out,
@@ -69,8 +72,4 @@ def export(
         f"and repeats {written.tiling[0]:.4g} x {written.tiling[1]:.4g} times."
     )
     if written.credit:
-        print_line(credit_line(written.credit))
-
-
-def credit_line(credit: dict[str, str]) -> str:
-    return "  ".join(f"{key.capitalize()}: {value}" for key, value in credit.items())
+        print_line("  ".join(f"{key.capitalize()}: {value}" for key, value in written.credit.items()))

@@ -20,10 +20,8 @@ def get(
     model: ModelOption = None,
 ) -> None:
     """Download a material from ambientCG or Poly Haven into your library."""
-    from matseek.vendors import get_material
-
     with ProgressBars() as progress:
-        got = get_material(open_library(library, model=model), name, resolution=resolution, progress=progress)
+        got = open_library(library, model=model).get(name, resolution=resolution, progress=progress)
     if as_json:
         print_json(asdict(got))
         return

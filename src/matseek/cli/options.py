@@ -32,6 +32,7 @@ MountOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that are in the way.")]
 ClassOption = Annotated[
     str | None, typer.Option("--class", metavar="CLASS", help="Only this class, such as wood or fabric.")
 ]

@@ -21,11 +21,9 @@ def sync(
 
     Only a small sample of each new material is downloaded.
     """
-    from matseek.vendors import sync_catalogue
-
     try:
         with ProgressBars() as progress:
-            report = sync_catalogue(open_library(None, model=model), vendors=vendors or (), progress=progress)
+            report = open_library(None, model=model).sync(vendors=vendors or (), progress=progress)
     except KeyboardInterrupt:
         print_warnings(["Stopped. What was added is kept: run the same command to carry on."])
         raise

@@ -9,19 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from matseek.errors import MatseekError
 from matseek.export.maps import Maps, Recipe
 from matseek.export.options import Size, SizeLike, parse_size, parse_tint
 from matseek.export.pictures import Picture
 from matseek.export.saving import safe_stem
-from matseek.index.database import INDEX_FILE, Database
-from matseek.index.names import find
 from matseek.index.pool import Progress, map_in_order
-from matseek.index.results import MaterialInfo
 from matseek.index.roots import reachable
 from matseek.materials.limits import MAX_SIDECAR_BYTES
 from matseek.materials.texture_set import NormalConvention, TextureSet
-from matseek.vendors import parse_resolution, with_files
+from matseek.vendors.getting import parse_resolution, with_files
 
 if TYPE_CHECKING:
     from matseek.library import Library
@@ -84,7 +80,9 @@ def load_subject(
     info = with_files(library, name, resolution, progress)
     assert info.root and info.folder
     convention = cast(NormalConvention | None, info.normal_convention)
-    maps = Maps(info.root, _texture_set(library, info, info.root), convention, pixels, linear_tint)
+    maps = Maps(
+        info.root, _finest(library.texture_set(info.name), info.root), convention, pixels, linear_tint
+    )
 
     aspect, notes = maps.pixel_size[1] / maps.pixel_size[0], []
     if size is None and info.physical_size is None:
@@ -108,12 +106,7 @@ def licence_files(folder: Path) -> dict[str, bytes]:
     }
 
 
-def _texture_set(library: "Library", info: MaterialInfo, root: Path) -> TextureSet:
-    with Database(library.folder / INDEX_FILE).reading() as connection:
-        row = find(connection, info.name)
-    if row is None:
-        raise MatseekError(f'"{info.name}" has just been removed from the library.')
-    stored = TextureSet.from_json(row["texture_set"])
+def _finest(stored: TextureSet, root: Path) -> TextureSet:
     # Large files are the first to be deleted when a disk fills up.
     finer = {role: source for role, source in stored.finer.items() if reachable(root / source.path)}
     return replace(stored, finer=finer).finest()

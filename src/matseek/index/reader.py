@@ -14,6 +14,7 @@ from matseek.index.ranking import Query, VectorCache
 from matseek.index.results import MaterialInfo, Root
 from matseek.index.roots import RootMap, holds_files
 from matseek.index.schema import VECTOR_TYPE
+from matseek.materials.texture_set import TextureSet
 
 _LISTED = "folded_name IN (SELECT value FROM json_each(?))"
 
@@ -90,6 +91,11 @@ class Index:
         with self.database.reading() as connection:
             row, roots = names.find(connection, name), self.root_map.place(connection)
         return describe(row, roots, model) if row else None
+
+    def texture_set(self, name: str) -> TextureSet | None:
+        with self.database.reading() as connection:
+            row = names.find(connection, name)
+        return TextureSet.from_json(row["texture_set"]) if row and row["texture_set"] else None
 
     def namesakes(self, name: str) -> list[str]:
         with self.database.reading() as connection:

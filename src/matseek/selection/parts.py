@@ -51,7 +51,3 @@ def innermost(mask: np.ndarray) -> tuple[int, int]:
     left = np.argwhere(core) - 1
     row, column = left[len(left) // 2].tolist()
     return column, row
-
-
-def describe_part(mask: np.ndarray, size: tuple[int, int], matches: list[Match]) -> Part:
-    return Part(mask, *place_of(mask, size), matches)

@@ -1,25 +1,23 @@
 """Add the vendors' newer materials to the user's copy of the catalogue."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from matseek import catalogue
+from matseek.catalogue.listing import insert_listed
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.index.database import Database
-from matseek.index.embedding import Embedding, embed, insert_material
+from matseek.index.embedding import embed
 from matseek.index.names import fold
 from matseek.index.pool import Progress, silent
 from matseek.index.reader import Index
-
-if TYPE_CHECKING:
-    from matseek.library import Library
-    from matseek.vendors.vendor import Asset, Vendor
+from matseek.vendors.fetching import all_vendors, fetch_set
+from matseek.vendors.vendor import Asset, Vendor
+from matseek.vendors.web import UnavailableError, Web
 
 _FAILURES_IN_A_ROW = 3  # after which the service, and not a material, is taken to be at fault
 
@@ -34,33 +32,26 @@ class Sync:
     sources: dict[str, str] = field(default_factory=dict)  # the vendors to credit, to their sites
 
 
-def sync_catalogue(
-    library: "Library", *, vendors: Sequence[str] = (), progress: Progress | None = None
-) -> Sync:
-    """Make searchable what `vendors` ("ambientcg", "polyhaven"; else both) have and the catalogue lacks.
+def sync_catalogue(library: Path, encoder: Encoder, vendors: Sequence[str], progress: Progress) -> Sync:
+    """Add to the catalogue of the default library in that folder what `vendors` (else all) have and it lacks.
 
     Each material is kept as soon as it is embedded, so another call carries on where this one stops.
     """
-    from matseek.vendors.fetching import all_vendors
-
-    progress, encoder, offered = progress or silent, library._bulk_encoder, all_vendors()
+    offered = all_vendors()
     keys = {key.lower().replace(" ", "") for key in ([vendors] if isinstance(vendors, str) else vendors)}
     if unknown := keys - {vendor.key for vendor in offered}:
         raise MatseekError(f"The vendors are ambientcg and polyhaven, not {min(unknown)}.")
-    if library._catalogue is None:
-        raise MatseekError(
-            f"Only the default library has a catalogue to sync, and {library.folder} is not it."
-        )
     if Index(catalogue.CATALOGUE_FILE).count_outdated(encoder.fingerprint):
         raise MatseekError("The built-in catalogue was made with another model, so it cannot be added to.")
     encoder.load()
-    report, database = Sync(), Database(catalogue.synced_catalogue(library.folder))
+    report, database = Sync(), Database(catalogue.synced_catalogue(library))
     with database.locked(lambda: progress("Waiting for another sync", 0, 0)):
         try:
             _start_copy(database.path)
             for vendor in (vendor for vendor in offered if not keys or vendor.key in keys):
                 report.sources[vendor.title] = vendor.site
                 _sync_vendor(vendor, database, encoder, report, progress)
+            _drop_earlier_copies(library, report)
         except OSError as error:
             raise MatseekError(
                 f"Cannot write {error.filename or database.path}: {error.strerror}."
@@ -71,18 +62,19 @@ def sync_catalogue(
 def _start_copy(path: Path) -> None:
     if not path.exists() and catalogue.CATALOGUE_FILE.exists():
         shutil.copyfile(catalogue.CATALOGUE_FILE, path.with_suffix(".part")).replace(path)
-    for other in (other for other in path.parent.glob("*.sqlite") if other != path):
-        other.unlink()
+
+
+def _drop_earlier_copies(library: Path, report: Sync) -> None:
+    """They are the record of what an upgrade left behind, so they stay until nothing more can come back."""
+    if set(catalogue.left_behind(library).values()) <= (set() if report.failed else report.sources.keys()):
+        for copy in catalogue.earlier_copies(library):
+            copy.unlink()
 
 
 def _sync_vendor(
-    vendor: "Vendor", database: Database, encoder: Encoder, report: Sync, progress: Progress
+    vendor: Vendor, database: Database, encoder: Encoder, report: Sync, progress: Progress
 ) -> None:
-    from matseek.vendors.fetching import fetch_set
-    from matseek.vendors.web import UnavailableError, Web
-
-    with database.reading() as connection:
-        known = {name for (name,) in connection.execute("SELECT folded_name FROM materials")}
+    known = catalogue.listed(database.path)
     with Web(vendor.title) as web:
         listed: dict[str, Asset] = {}
         try:
@@ -109,12 +101,9 @@ def _sync_vendor(
                     return
                 continue
             failures = 0
-            _insert(database, vendor, asset, embed(encoder, reading))
+            embedding, link = embed(encoder, reading), vendor.link(asset.id)
+            with database.writing() as connection:
+                insert_listed(
+                    connection, asset.id, embedding, source=vendor.title, link=link, tags=asset.tags
+                )
             report.added.append(asset.id)
-
-
-def _insert(database: Database, vendor: "Vendor", asset: "Asset", embedding: Embedding) -> None:
-    listing = {"source": vendor.title, "link": vendor.link(asset.id), "tags": asset.tags}
-    with database.writing() as connection:
-        material = insert_material(connection, asset.id, asset.id, embedding)
-        connection.execute("UPDATE materials SET listing = ? WHERE id = ?", [json.dumps(listing), material])

@@ -12,8 +12,7 @@ from PIL import Image
 
 from matseek import srgb
 from matseek.errors import MatseekError
-from matseek.index.database import INDEX_FILE, Database
-from matseek.index.names import find
+from matseek.finder import Finder
 from matseek.index.results import MaterialInfo
 from matseek.materials.reading import read_material
 from matseek.materials.texture_set import ROLES, NormalConvention, TextureSet
@@ -41,20 +40,17 @@ class Preview:
 
 
 class Previews:
-    def __init__(self, library: Path) -> None:
-        self._database = Database(library / INDEX_FILE)
+    def __init__(self, library: Finder) -> None:
+        self._library = library
         self._read = lru_cache(limits.MATERIALS_HELD)(_read)
         self._lock = threading.Lock()  # a page asks for every map at once, and they are read only once
 
     def of(self, info: MaterialInfo) -> Preview:
-        with self._database.reading() as connection:
-            row = find(connection, info.name)
-        if row is None or info.root is None:
-            raise MatseekError(f"{info.name} has no maps here until it is downloaded.")
+        texture_set = self._library.texture_set(info.name).to_json()  # as text, it can key the cache
         if info.offline:
             raise MatseekError(f"The files of {info.name} cannot be reached: {info.folder}.")
         with self._lock:
-            return self._read(info.root, row["texture_set"], info.normal_convention)
+            return self._read(info.root, texture_set, info.normal_convention)
 
 
 def _read(root: Path, texture_set: str, convention: str | None) -> Preview:

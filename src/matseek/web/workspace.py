@@ -15,7 +15,7 @@ class Workspace:
         self.scratch = Path(self._temporary.name)  # uploads and exports
         self.library = library
         self.photos = Photos()
-        self.previews = Previews(library.folder)
+        self.previews = Previews(library)
         self.jobs = Jobs(self.scratch)
 
     def close(self) -> None:
