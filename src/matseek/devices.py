@@ -15,12 +15,16 @@ def choose_device(asked: str | None = None) -> str:
     if asked is None:
         installed = find_spec("torch") and find_spec("transformers")
         return "cuda" if installed and _has_driver() and _torch_finds_cuda() else "cpu"
-    if asked not in ("cpu", "cuda"):
-        raise MatseekError(f"The device must be cpu or cuda, not {asked}.")
+    check_device_name(asked)
     if asked == "cuda" and not (_has_driver() and _torch_finds_cuda()):
         cause = "PyTorch finds" if _has_driver() else "there is no NVIDIA driver, and so"
         raise MatseekError(f"CUDA was asked for, but {cause} no CUDA device.")
     return asked
+
+
+def check_device_name(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise MatseekError(f"The device must be cpu or cuda, not {device}.")
 
 
 def _has_driver() -> bool:

@@ -5,6 +5,7 @@ The calls that write import the scanner and decoders when they run, so that a se
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from matseek.errors import MatseekError
 from matseek.finder import Finder
 from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
-from matseek.index.pool import Progress, silent
+from matseek.index.pool import THREADS, Progress, Workers, cluster, silent
 from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
@@ -23,10 +24,14 @@ from matseek.materials.texture_set import NORMAL_CONVENTIONS
 if TYPE_CHECKING:
     from matseek.export import Export
     from matseek.export.options import SizeLike
+    from matseek.index.updating import IndexReport
     from matseek.vendors.getting import Download
     from matseek.vendors.syncing import Sync
 
 StrPath = str | os.PathLike[str]
+
+# Decoding takes most of a set's time, so several workers share a cluster's GPU.
+_SETS_PER_GPU = 4
 
 
 class Library(Finder):
@@ -54,17 +59,42 @@ class Library(Finder):
         catalogue = Index(current_catalogue(self.folder)) if folder is None else None
         super().__init__(own, catalogue, Encoder(self._model_folder))
 
-    def add(self, *folders: StrPath, prune: bool = False, progress: Progress | None = None) -> Report:
+    def add(
+        self,
+        *folders: StrPath,
+        prune: bool = False,
+        device: str | None = None,
+        ray: str | None = None,
+        progress: Progress | None = None,
+    ) -> "IndexReport":
         """Index folders in place, or with none, every known root. Waits for any other run to end.
 
-        `prune` forgets the missing sets that would be kept in case a drive is away.
+        Args:
+            prune: Forget the missing sets that would be kept in case a drive is away.
+            device: "cpu" or "cuda". By default, a large run on this machine uses CUDA when present.
+            ray: The address of a running Ray cluster, or "auto", to read and embed on its nodes.
         """
+        from matseek.devices import choose_device
         from matseek.index import editing
 
         paths = [absolute(_not_blank(folder)) for folder in folders]
-        report = editing.add_folders(
-            self._own, self._bulk_encoder, paths, prune=prune, progress=progress or silent
-        )
+        place: AbstractContextManager[Workers]
+        if ray is None:
+            device = None if device is None else choose_device(device)
+            place = nullcontext(THREADS)
+        else:
+            device = device or "cpu"
+            place = cluster(ray, device, per_gpu=_SETS_PER_GPU)
+        with place as workers:
+            report = editing.add_folders(
+                self._own,
+                self._bulk_encoder,
+                paths,
+                prune=prune,
+                progress=progress or silent,
+                workers=workers,
+                device=device,
+            )
         report.notes += self._own_notices()
         return report
 

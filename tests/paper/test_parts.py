@@ -21,7 +21,7 @@ from matseek.paper.cache import PictureCache
 from matseek.paper.fitting import embed, pair_loss
 from matseek.paper.graphs import int8_network, torch_network
 from matseek.paper.methods import walk
-from matseek.paper.settings import Recipe, read_settings
+from matseek.paper.settings import Recipe, Settings
 from matseek.paper.tables import verdict
 from matseek.paper.towers import Front, LastBlock, Towers, load_backbone
 from matseek.paper.training import Trainer
@@ -193,4 +193,4 @@ def test_a_verdict_needs_an_interval_clear_of_zero():
 def test_a_wrong_setting_is_named(tmp_path, text, words):
     (tmp_path / "settings.toml").write_text(text)
     with pytest.raises(MatseekError, match=words):
-        read_settings(tmp_path / "settings.toml")
+        Settings.read(tmp_path / "settings.toml")

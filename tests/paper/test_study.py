@@ -21,7 +21,7 @@ from matseek.materials.reading import read_folder
 from matseek.paper import published
 from matseek.paper.fitting import embed
 from matseek.paper.preset import Inputs, make_pairs
-from matseek.paper.settings import read_settings
+from matseek.paper.settings import Settings
 from matseek.paper.training import Trainer
 from matseek.photos.region import crop_to_mask
 
@@ -113,7 +113,7 @@ def test_the_presets_model_serves_index_and_search_without_pytorch(root):
     assert "holds a model" in run(*command).err
 
     # The exported graphs give what training saw.
-    settings, trainer = read_settings(root / "settings.toml"), Trainer(root / "work", "cpu", silent)
+    settings, trainer = Settings.read(root / "settings.toml"), Trainer(root / "work", "cpu", silent)
     sources = find_synthetic_sources(root / "materials", root / "meshes", root / "lights", labels)
     trained = trainer.train(
         settings.recipe, *make_pairs(Inputs(sources, find_photos(root / "photos")), settings, trainer)

@@ -35,6 +35,10 @@ SettingsOption = Annotated[
     Path | None, typer.Option(metavar="TOML", help="Settings to use in place of the defaults.")
 ]
 DeviceOption = Annotated[str | None, typer.Option(metavar="cpu|cuda", help="By default, CUDA when present.")]
+RayOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on the Ray cluster at HOST:PORT, or auto."),
+]
 BlenderOption = Annotated[
     Path | None, typer.Option(metavar="FILE", envvar="BLENDER_PYTHON", help="A Python with bpy, for Cycles.")
 ]
@@ -56,18 +60,21 @@ def synthetic(
     settings: SettingsOption = None,
     blender_python: BlenderOption = None,
     workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="By default, one a core.")] = None,
+    ray: RayOption = None,
 ) -> None:
     """Render materials on meshes. The same command carries on after an interruption."""
     with needs_extra("paper"):
         from matseek.datasets.sources import find_synthetic_sources
         from matseek.datasets.synthetic import build_synthetic
-        from matseek.paper.settings import read_settings
+        from matseek.paper.settings import Settings
 
-    resolved = read_settings(settings).synthetic.but(backend=backend, passes=passes, seed=seed)
+    if workers and ray is not None:
+        raise MatseekError("--workers counts this machine's processes. With --ray, each CPU has a worker.")
+    resolved = Settings.read(settings).synthetic.but(backend=backend, passes=passes, seed=seed)
     sources = find_synthetic_sources(materials, meshes, lights, labels)
     with ProgressBars() as progress:
         made = build_synthetic(
-            sources, resolved, out, blender_python=blender_python, workers=workers, progress=progress
+            sources, resolved, out, blender_python=blender_python, workers=workers, ray=ray, progress=progress
         )
     report(made)
 
@@ -94,18 +101,22 @@ def real(
     seed: _SeedOption = None,
     settings: SettingsOption = None,
     device: DeviceOption = None,
+    ray: RayOption = None,
 ) -> None:
     """Mask materials in photos, and put each on a sphere. A rerun carries on after an interruption."""
     with needs_extra("paper"):
         from matseek.datasets.real import build_real
         from matseek.datasets.sources import find_photos
-        from matseek.paper.settings import read_settings
+        from matseek.paper.settings import Settings
 
-    resolved = read_settings(settings).real.but(
+    resolved = Settings.read(settings).real.but(
         prompts=prompts or None, masks=masks, spheres=spheres, photos=limit, seed=seed
     )
+    device = choose_device(device) if ray is None else device or "cpu"
+    found = find_photos(photos)
+    print_line(f"Working on {device}.", err=True)
     with ProgressBars() as progress:
-        made = build_real(find_photos(photos), resolved, out, device=choose_device(device), progress=progress)
+        made = build_real(found, resolved, out, device=device, ray=ray, progress=progress)
     report(made)
 
 
@@ -126,7 +137,7 @@ def compare(
         from matseek.datasets.comparison import compare_backends
         from matseek.datasets.folder import check_apart
         from matseek.datasets.sources import find_synthetic_sources
-        from matseek.paper.settings import read_settings
+        from matseek.paper.settings import Settings
 
     check_apart(out, [materials, meshes, lights])
     if out.exists() or out.suffix.lower() != ".png" or not out.parent.is_dir():
@@ -134,7 +145,7 @@ def compare(
             f"--out takes the name of a new .png file in an existing folder, and {out} is not one."
         )
     sources = find_synthetic_sources(materials, meshes, lights)
-    result = compare_backends(sources, read_settings(settings).synthetic, blender_python, shots)
+    result = compare_backends(sources, Settings.read(settings).synthetic, blender_python, shots)
     result.picture.save(out)
     rows = [
         ("Mean error, of 255", f"{result.mean_error:.1f}"),

@@ -47,17 +47,19 @@ def paper(
         from matseek.encoder import Encoder
         from matseek.evaluation.bench import read_bench
         from matseek.paper.preset import Inputs
-        from matseek.paper.settings import read_settings
+        from matseek.paper.settings import Settings
         from matseek.paper.study import run_study
         from matseek.paper.tables import markdown
         from matseek.paper.training import Trainer
 
-    resolved, read = read_settings(settings), read_bench(bench, categories=categories)
+    resolved, read = Settings.read(settings), read_bench(bench, categories=categories)
     Encoder(model)  # it is scored last, and a wrong folder should not wait until then
     sources = find_synthetic_sources(materials, meshes, lights, bench / "materials.csv")
     inputs = Inputs(sources, find_photos(photos), blender_python)
+    device = choose_device(device)
+    print_line(f"Working on {device}.", err=True)
     with ProgressBars() as progress:
-        trainer = Trainer(work, choose_device(device), progress)
+        trainer = Trainer(work, device, progress)
         results = run_study(read, inputs, resolved, trainer, model=model, index=index)
     for line in markdown(results).splitlines():
         print_line(line)

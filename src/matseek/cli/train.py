@@ -22,6 +22,7 @@ from matseek.cli.progress import ProgressBars
 from matseek.devices import choose_device
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
+from matseek.index.pool import silent
 
 
 class Preset(StrEnum):
@@ -50,47 +51,52 @@ def train(
     device: DeviceOption = None,
 ) -> None:
     """Train a model. The same command carries on after an interruption."""
-    if preset == Preset.MARI:
-        with needs_extra("paper"):
-            from matseek.datasets.sources import find_photos, find_synthetic_sources
-            from matseek.paper import preset as mari
-            from matseek.paper.settings import read_settings as read_recipe
-            from matseek.paper.training import Trainer
+    with needs_extra("paper" if preset == Preset.MARI else "train"):
+        from matseek.training.distributed import is_leader, joined, processes
 
-        recipe = read_recipe(settings)
-        found = find_synthetic_sources(materials, meshes, lights, labels)
-        inputs = mari.Inputs(found, find_photos(photos) if photos else None, blender_python)
-        with ProgressBars() as progress:
-            trained, datasets = mari.train_preset(
-                inputs, recipe, Trainer(work, choose_device(device), progress), out
+    device = choose_device(device)
+    with joined(device), ProgressBars() as bars:
+        leads = is_leader()
+        progress = bars if leads else silent
+        if leads:
+            print_line(f"Training on {device}{f', in {processes()} processes' if processes() > 1 else ''}.")
+        datasets = []
+        if preset == Preset.MARI:
+            with needs_extra("paper"):
+                from matseek.datasets.sources import find_photos, find_synthetic_sources
+                from matseek.paper import preset as mari
+                from matseek.paper.settings import Settings as PaperSettings
+                from matseek.paper.training import Trainer
+
+            recipe = PaperSettings.read(settings)
+            found = find_synthetic_sources(materials, meshes, lights, labels)
+            inputs = mari.Inputs(found, find_photos(photos) if photos else None, blender_python)
+            trained, datasets = mari.train_preset(inputs, recipe, Trainer(work, device, progress), out)
+            rows = [
+                (
+                    f"Mean reciprocal rank, {kind} pairs",
+                    "-" if fit.reciprocal_rank is None else f"{fit.reciprocal_rank:.3f}",
+                )
+                for kind, fit in trained.fits.items()
+            ]
+        else:
+            if photos is None:
+                raise MatseekError("The matseek preset needs --photos.")
+            with needs_extra("train"):
+                from matseek.training import run
+                from matseek.training.settings import Settings, read_settings
+                from matseek.training.sources import find_sources
+
+            resolved = read_settings(settings) if settings else Settings()
+            sources = find_sources(
+                materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels
             )
+            if leads:
+                print_line(f"Found {len(sources.materials):,} materials and {len(sources.photos):,} photos.")
+            result = run.train(sources, resolved, work=work, out=out, device=device, progress=progress)
+            rows = [(name, "-" if value is None else f"{value:,}") for name, value in vars(result).items()]
+    if leads:
         for dataset in datasets:
             report(dataset)
-        rows = [
-            (
-                f"Mean reciprocal rank, {kind} pairs",
-                "-" if fit.reciprocal_rank is None else f"{fit.reciprocal_rank:.3f}",
-            )
-            for kind, fit in trained.fits.items()
-        ]
-    else:
-        if photos is None:
-            raise MatseekError("The matseek preset needs --photos.")
-        with needs_extra("train"):
-            from matseek.training import run
-            from matseek.training.settings import Settings, read_settings
-            from matseek.training.sources import find_sources
-
-        resolved = read_settings(settings) if settings else Settings()
-        device = choose_device(device)
-        sources = find_sources(
-            materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels
-        )
-        print_line(
-            f"Training on {device}: {len(sources.materials):,} materials, {len(sources.photos):,} photos."
-        )
-        with ProgressBars() as progress:
-            result = run.train(sources, resolved, work=work, out=out, device=device, progress=progress)
-        rows = [(name, "-" if value is None else f"{value:,}") for name, value in vars(result).items()]
-    print_table(("Validation", "Value"), rows, right=("Value",))
-    print_line(f"Wrote the model to {out}. Use it with --model.")
+        print_table(("Validation", "Value"), rows, right=("Value",))
+        print_line(f"Wrote the model to {out}. Use it with --model.")

@@ -1,10 +1,7 @@
 """A data set's folder: what it was made from, and the shards that are done."""
 
-import hashlib
 import json
-import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +12,8 @@ from filelock import FileLock, Timeout
 from matseek.datasets.contact_sheet import write_contact_sheet
 from matseek.datasets.pairs import Shard, read_outcome, read_pairs, write_shard
 from matseek.errors import MatseekError
-from matseek.index.pool import Progress
+from matseek.experiments.settings import digest
+from matseek.index.pool import Files, Progress, Workers
 
 DESCRIPTION_FILE = "dataset.json"
 SHEET_FILE = "contact-sheet.png"
@@ -27,10 +25,6 @@ class Dataset:
     digest: str  # of its settings and sources
     pairs: int
     skipped: dict[str, str]
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def check_apart(out: Path, sources: Sequence[Path | None]) -> None:
@@ -54,12 +48,16 @@ def build(
     folder: Path,
     description: dict[str, Any],
     make_shard: Callable[[int], Shard],
+    files: Files[int],
     shards: int,
     *,
-    workers: int,
+    workers: Workers,
     progress: Progress,
 ) -> Dataset:
-    """Make the shards that `folder` lacks. Each depends on its number alone, so a run can stop anywhere."""
+    """Make the shards that `folder` lacks. Each depends on its number alone, so a run can stop anywhere.
+
+    Only this process writes, so a shard that two workers made is stored once.
+    """
     described = folder / DESCRIPTION_FILE
     text = json.dumps(description, indent=2) + "\n"
     if described.exists() and described.read_text(encoding="utf-8") != text:
@@ -70,13 +68,16 @@ def build(
     paths = [folder / f"shard-{number:05d}.parquet" for number in range(shards)]
     with sole_use(folder):
         missing = [number for number, path in enumerate(paths) if not path.exists()]
-        stage = f"Shards of {description['kind']} pairs"
-        progress(stage, shards - len(missing), shards)
-        for done, (number, shard) in enumerate(zip(missing, _map(make_shard, missing, workers), strict=True)):
+        made = workers.map(
+            workers.host(make_shard, files),
+            missing,
+            f"Shards of {description['kind']} pairs",
+            lambda stage, done, total: progress(stage, shards - total + done, shards),
+        )
+        for number, shard in zip(missing, made, strict=True):
             if not described.exists():  # only now, so that a run that could not start claims nothing
                 described.write_text(text, encoding="utf-8")
             write_shard(paths[number], shard)
-            progress(stage, shards - len(missing) + done + 1, shards)
 
         counts, reasons = zip(*map(read_outcome, paths), strict=True)
         skipped = {source: reason for each in reasons for source, reason in each.items()}
@@ -86,14 +87,3 @@ def build(
         if missing or not (folder / SHEET_FILE).exists():
             write_contact_sheet(folder / SHEET_FILE, read_pairs(folder), sum(counts))
     return Dataset(folder, digest(description), sum(counts), skipped)
-
-
-def _map(make_shard: Callable[[int], Shard], numbers: list[int], workers: int) -> Iterator[Shard]:
-    if min(workers, len(numbers)) <= 1:
-        yield from map(make_shard, numbers)
-        return
-    pool = ProcessPoolExecutor(min(workers, len(numbers)), multiprocessing.get_context("spawn"))
-    try:
-        yield from pool.map(make_shard, numbers)
-    finally:
-        pool.shutdown(cancel_futures=True)

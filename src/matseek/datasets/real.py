@@ -16,7 +16,7 @@ from matseek.datasets.sources import Folder
 from matseek.datasets.swatch import swatch_sphere
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
-from matseek.index.pool import Progress, silent
+from matseek.index.pool import Progress, cluster, processes, silent
 from matseek.photos.photo import read_photo
 from matseek.photos.region import Region, crop_to_mask
 
@@ -25,14 +25,21 @@ _PHOTO_SIDE = 768
 
 
 def build_real(
-    photos: Folder, settings: RealSettings, out: Path, *, device: str = "cpu", progress: Progress = silent
+    photos: Folder,
+    settings: RealSettings,
+    out: Path,
+    *,
+    device: str = "cpu",
+    ray: str | None = None,
+    progress: Progress = silent,
 ) -> Dataset:
     """Write the shards that `out` lacks. A photo gives one pair at most; its name and folder play no part."""
     check_apart(out, [photos.root])
     maker = _Maker(photos, settings, device)
     description = {"kind": "real", "settings": settings.model_dump(), "sources": photos.digest()}
     shards = -(-len(maker.order) // _PHOTOS_PER_SHARD)
-    return build(out, description, maker.shard, shards, workers=1, progress=progress)
+    with processes(1) if ray is None else cluster(ray, device) as pool:
+        return build(out, description, maker.shard, maker.files, shards, workers=pool, progress=progress)
 
 
 class _Maker:
@@ -43,7 +50,7 @@ class _Maker:
     def shard(self, number: int) -> Shard:
         # Loaded out here: a model that cannot be had must stop the run, and not count as a poor photo.
         shard, models = Shard(), (self._segment, self._sphere)
-        for place in self.order[number * _PHOTOS_PER_SHARD :][:_PHOTOS_PER_SHARD]:
+        for place in self._places(number):
             file = self._photos.files[place]
             name = self._photos.name(file)
             try:
@@ -51,6 +58,12 @@ class _Maker:
             except MatseekError as error:
                 shard.skipped[name] = str(error)
         return shard
+
+    def files(self, number: int) -> list[Path]:
+        return [self._photos.files[place] for place in self._places(number)]
+
+    def _places(self, number: int) -> np.ndarray:
+        return self.order[number * _PHOTOS_PER_SHARD :][:_PHOTOS_PER_SHARD]
 
     @cached_property
     def _segment(self) -> Callable[[np.ndarray], Found]:

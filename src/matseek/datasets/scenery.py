@@ -27,6 +27,23 @@ _PLAIN_KINDS = ("box", "cylinder", "cloth", "floor", "wall")
 _PREVIEW_SIDE = 32
 _MIN_COVERAGE = 0.05
 _TRIES_PER_VIEW = 6
+_FILES_PER_USE = 4
+
+
+def scenery_files(sources: SyntheticSources, settings: SyntheticSettings, shard: int) -> Iterator[Path]:
+    """The meshes and lights that a shard reads, and the next few, which stand in for any that it skips."""
+    for folder, count in ((sources.meshes, _SHAPES - _plain_shapes(settings)), (sources.lights, _LIGHTS)):
+        for place in _order(folder, settings, shard * count)[: _FILES_PER_USE * count]:
+            yield folder.files[place]
+
+
+def _order(folder: Folder, settings: SyntheticSettings, start: int) -> np.ndarray:
+    """A shard's stretch of one shuffled order, so that every file has its turn."""
+    return np.roll(np.random.default_rng(settings.seed).permutation(len(folder.files)), -start)
+
+
+def _plain_shapes(settings: SyntheticSettings) -> int:
+    return round(_SHAPES * settings.plain_share)
 
 
 class Scenery:
@@ -39,7 +56,7 @@ class Scenery:
         self._random = random = np.random.default_rng([settings.seed, shard])
         self._settings = settings
         self.skipped: dict[str, str] = {}
-        plain = round(_SHAPES * settings.plain_share)
+        plain = _plain_shapes(settings)
         kinds = islice(cycle(random.permutation(_PLAIN_KINDS).tolist()), plain)
         self._shapes = [(kind, self._views(plain_shape(random, kind))) for kind in kinds]
         self._shapes += self._usable(sources.meshes, self._mesh_views, _SHAPES - plain, shard, "mesh")
@@ -62,12 +79,8 @@ class Scenery:
     def _usable(
         self, folder: Folder, load: Callable[[Path], Item], count: int, shard: int, kind: str
     ) -> list[tuple[str, Item]]:
-        """The shard's stretch of one shuffled order, so that every file has its turn."""
-        order = np.roll(
-            np.random.default_rng(self._settings.seed).permutation(len(folder.files)), -shard * count
-        )
         found: list[tuple[str, Item]] = []
-        for place in order:
+        for place in _order(folder, self._settings, shard * count):
             if len(found) == count:
                 break
             file = folder.files[place]

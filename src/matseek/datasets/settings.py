@@ -1,25 +1,13 @@
 """Everything that decides a data set's content, besides its sources."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt
 
-from matseek.errors import MatseekError
+from matseek.experiments.settings import Checked
 
 Share = Annotated[float, Field(ge=0, le=1)]
 PAPER_PROMPTS = ("wood", "metal", "plastic", "leather", "fabric", "stone", "ceramic", "rubber")
-
-
-class Checked(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def but(self, **changes: object) -> Self:
-        """A copy with the changes that are not None."""
-        try:
-            given = {name: value for name, value in changes.items() if value is not None}
-            return self.model_validate(self.model_dump() | given)
-        except ValidationError as error:
-            raise refusal(error) from error
 
 
 class SyntheticSettings(Checked):
@@ -49,11 +37,3 @@ class RealSettings(Checked):
     diffusion: str = "stabilityai/stable-diffusion-xl-base-1.0"
     controlnet: str = "diffusers/controlnet-depth-sdxl-1.0"
     adapter: str = "h94/IP-Adapter"
-
-
-def refusal(error: ValidationError) -> MatseekError:
-    first = error.errors()[0]
-    name = ".".join(map(str, first["loc"]))
-    if first["type"] == "extra_forbidden":
-        return MatseekError(f"There is no setting {name}.")
-    return MatseekError(f"The setting {name} cannot be {first['input']!r}. {first['msg']}.")

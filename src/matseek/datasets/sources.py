@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from matseek.datasets.folder import digest
+from matseek.experiments.settings import digest
 from matseek.training.sources import SourceMaterial, files_in, find_materials
 
 
@@ -39,6 +39,8 @@ def find_synthetic_sources(
     materials: Path, meshes: Path, lights: Path, labels: Path | None = None
 ) -> SyntheticSources:
     """With `labels`, only the materials that it marks `train` are used."""
+    # Absolute, as a cluster's workers have working directories of their own.
+    materials, meshes, lights = materials.absolute(), meshes.absolute(), lights.absolute()
     chosen = find_materials(materials, labels)
     return SyntheticSources(
         materials,
@@ -50,4 +52,4 @@ def find_synthetic_sources(
 
 def find_photos(photos: Path) -> Folder:
     suffixes = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff")
-    return Folder(photos, files_in(photos, "photo", *suffixes))
+    return Folder(photos.absolute(), files_in(photos.absolute(), "photo", *suffixes))

@@ -1,6 +1,5 @@
 """Synthetic pairs: meshes x materials x lights, from points of the upper hemisphere."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -12,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from matseek.datasets.cycles import CyclesBackend
 from matseek.datasets.folder import Dataset, build, check_apart
 from matseek.datasets.pairs import Pair, Picture, Shard
-from matseek.datasets.scenery import Scenery
+from matseek.datasets.scenery import Scenery, scenery_files
 from matseek.datasets.settings import SyntheticSettings
 from matseek.datasets.shots import Backend, FastBackend
 from matseek.datasets.sources import SyntheticSources
 from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
 from matseek.errors import MatseekError
-from matseek.index.pool import Progress, silent
+from matseek.index.pool import CORES, Progress, cluster, processes, silent
 from matseek.materials.material import Material
 from matseek.materials.reading import read_material
 from matseek.materials.texture_set import TextureSet
@@ -39,32 +38,26 @@ def build_synthetic(
     *,
     blender_python: Path | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> Dataset:
     """Write the shards that `out` lacks. Cycles spreads each view over the cores, so it gets one worker."""
     check_apart(out, [sources.material_root, sources.meshes.root, sources.lights.root])
     description = {"kind": "synthetic", "settings": settings.model_dump(), "sources": sources.digest()}
-    workers = workers or (1 if settings.backend == "cycles" else os.cpu_count() or 1)
-    make = partial(make_shard, sources, settings, blender_python)
-    return build(
-        out,
-        description,
-        make,
-        settings.passes * _shards_per_pass(sources),
-        workers=workers,
-        progress=progress,
-    )
+    shards = settings.passes * _shards_per_pass(sources)
+    make, files = partial(make_shard, sources, settings, blender_python), partial(_files, sources, settings)
+    local = min(workers or (1 if settings.backend == "cycles" else CORES), shards)
+    with processes(local) if ray is None else cluster(ray) as pool:
+        return build(out, description, make, files, shards, workers=pool, progress=progress)
 
 
 def make_shard(
     sources: SyntheticSources, settings: SyntheticSettings, blender_python: Path | None, number: int
 ) -> Shard:
-    stride = _shards_per_pass(sources)
-    order = np.random.default_rng([settings.seed, number // stride, 1]).permutation(len(sources.materials))
     with threadpool_limits(1), closing(_open_backend(settings, blender_python)) as backend:
         scenery = Scenery(sources, settings, number)
         shard = Shard(skipped=scenery.skipped)
-        for place in order[number % stride :: stride].tolist():
+        for place in _places(sources, settings, number):
             source = sources.materials[place]
             try:
                 sphere = sphere_picture(sources.material_root, source.texture_set)
@@ -83,6 +76,20 @@ def make_shard(
 def sphere_picture(root: Path, texture_set: TextureSet) -> Picture:
     """The sphere that `matseek index` would embed."""
     return Picture.of_region(sphere_view(_read(root, texture_set, MATERIAL_SIDE)))
+
+
+def _places(sources: SyntheticSources, settings: SyntheticSettings, number: int) -> list[int]:
+    """Of a shard's materials among all."""
+    stride = _shards_per_pass(sources)
+    order = np.random.default_rng([settings.seed, number // stride, 1]).permutation(len(sources.materials))
+    return order[number % stride :: stride].tolist()
+
+
+def _files(sources: SyntheticSources, settings: SyntheticSettings, number: int) -> Iterator[Path]:
+    for place in _places(sources, settings, number):
+        maps = sources.materials[place].texture_set.maps
+        yield from (sources.material_root / source.path for source in maps.values())
+    yield from scenery_files(sources, settings, number)
 
 
 def _pairs(

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,9 @@ class Encoder:
     def __init__(
         self, model: str | Path | None = None, *, threads: int | None = None, device: str = "cpu"
     ) -> None:
-        trained, self._local_weights = _locate(model or os.environ.get("MATSEEK_MODEL"))
+        named = model or os.environ.get("MATSEEK_MODEL")
+        self._folder = Path(named).expanduser().absolute() if named else None
+        trained, self._local_weights = _locate(self._folder)
         self.model = read_model(trained)
         if self.model.towers and device != "cpu":
             raise MatseekError(
@@ -42,6 +44,10 @@ class Encoder:
         self._embed: Callable[[list[Region], str], np.ndarray] | None = None
         self.fingerprint = self.model.fingerprint
         self.dimensions = self.model.dimensions
+
+    def opener(self, device: str) -> Callable[[], "Encoder"]:
+        """Opens this model anew on `device`. It can be pickled, for another process to call."""
+        return partial(Encoder, self._folder, threads=self._threads, device=device)
 
     def embed_region(self, region: Region, *, color: float = 1.0) -> np.ndarray:
         """`color` is how much colour counts, from 0 to 1."""
@@ -109,10 +115,9 @@ class Encoder:
         return embed
 
 
-def _locate(model: str | Path | None) -> tuple[Path, Path | None]:
-    if not model:
+def _locate(folder: Path | None) -> tuple[Path, Path | None]:
+    if folder is None:
         return SHIPPED_MODEL, None
-    folder = Path(model).expanduser()
     has_head, has_weights = (folder / FACTS_FILE).is_file(), (folder / WEIGHTS_FILE).is_file()
     if not has_head and not has_weights:
         raise MatseekError(f"{folder} is not a model folder: it has neither {FACTS_FILE} nor {WEIGHTS_FILE}.")

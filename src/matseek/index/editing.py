@@ -7,18 +7,25 @@ from pathlib import Path
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.index.names import find, fold
-from matseek.index.pool import Progress, silent
+from matseek.index.pool import THREADS, Progress, Workers, silent
 from matseek.index.reader import Index
 from matseek.index.results import Report
 from matseek.index.roots import holds_files, reachable
 from matseek.index.survey import Found, select_known
-from matseek.index.updating import Update
+from matseek.index.updating import IndexReport, Update
 from matseek.materials.texture_set import TextureSet
 
 
 def add_folders(
-    index: Index, encoder: Encoder, folders: Sequence[Path], *, prune: bool, progress: Progress
-) -> Report:
+    index: Index,
+    encoder: Encoder,
+    folders: Sequence[Path],
+    *,
+    prune: bool,
+    progress: Progress,
+    workers: Workers = THREADS,
+    device: str | None = None,
+) -> IndexReport:
     # Checked first, so that a mistyped folder leaves no library behind.
     with index.database.reading() as connection:
         known = {root.path for root in index.root_map.place(connection).values()}
@@ -31,7 +38,7 @@ def add_folders(
         if folder not in known and not folder.is_dir():
             raise MatseekError(f"{folder} is a file: name the folder that holds it.")
     with index.database.locked(lambda: progress("Waiting for another index run", 0, 0)):
-        return Update(index, encoder, progress).run(folders, prune=prune)
+        return Update(index, encoder, progress, workers, device).run(folders, prune=prune)
 
 
 def _same_but_for_case(root: Path, path: Path) -> bool:

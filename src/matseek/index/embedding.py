@@ -4,11 +4,16 @@ import io
 import json
 import sqlite3
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from matseek.encoder import Encoder
+from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE, Encoder
+from matseek.errors import MatseekError
+from matseek.index.content import Digester
 from matseek.index.names import fold, words_in
 from matseek.index.schema import VECTOR_TYPE
-from matseek.materials.reading import Reading
+from matseek.materials.reading import Reading, read_material
+from matseek.materials.texture_set import NormalConvention, TextureSet
 
 THUMBNAIL_SIDE = 128
 _WEBP_QUALITY = 82
@@ -45,6 +50,49 @@ def embed(encoder: Encoder, reading: Reading, override: str | None = None) -> Em
         vector=vector.astype(VECTOR_TYPE).tobytes(),
         webp=webp.getvalue(),
     )
+
+
+class Job(NamedTuple):
+    """A set for a worker to read."""
+
+    root: Path
+    texture_set: TextureSet
+    override: NormalConvention | None = None
+
+    def files(self) -> set[Path]:
+        return {self.root / source.path for source in self.texture_set.maps.values()}
+
+
+class Embedder:
+    """The part of an index run that reads files. A pickled copy opens the model where it is first used."""
+
+    def __init__(self, encoder: Encoder, device: str, digester: Digester) -> None:
+        self._open, self._fingerprint = encoder.opener(device), encoder.fingerprint
+        self._encoder: Encoder | None = encoder if encoder.device == device else self._open()
+        self._digester = digester
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_encoder": None}
+
+    def digest(self, job: Job) -> str:
+        return self._digester.digest(job.root, job.texture_set)
+
+    def embed(self, job: Job) -> Embedding | str:
+        """Or why the set cannot be read."""
+        self._encoder = self._encoder or self._open()
+        if self._encoder.fingerprint != self._fingerprint:
+            raise MatseekError("A Ray node has another model than this machine. All must have the same.")
+        try:
+            reading = read_material(
+                job.root,
+                job.texture_set,
+                max_side=MATERIAL_SIDE,
+                roles=MATERIAL_ROLES,
+                normal_convention=job.override,
+            )
+        except MatseekError as error:
+            return str(error)
+        return embed(self._encoder, reading, job.override)
 
 
 def stored_embedding(

@@ -6,29 +6,44 @@ moves and doubtful absences are recorded first, then vectors in small batches, a
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE, Encoder
-from matseek.errors import MatseekError
+from matseek.devices import choose_device
+from matseek.encoder import Encoder
 from matseek.index.absence import judge_absences
 from matseek.index.content import Digester
-from matseek.index.embedding import Embedding, embed, insert_material, store_embedding, stored_embedding
+from matseek.index.embedding import (
+    Embedder,
+    Embedding,
+    Job,
+    insert_material,
+    store_embedding,
+    stored_embedding,
+)
 from matseek.index.moves import Moves
 from matseek.index.names import free_name
-from matseek.index.pool import Progress, map_in_order
+from matseek.index.pool import THREADS, Progress, Workers, map_in_order
 from matseek.index.reader import Index
 from matseek.index.results import Report, Skipped
 from matseek.index.roots import PlacedRoot, holds_files
 from matseek.index.survey import Found, Known, Survey, select_known, survey_root
-from matseek.materials.reading import read_material
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import NormalConvention
 
 # The most work that a crash loses, apart from the sets in hand.
 COMMIT_SECONDS = 0.5
+# The CPU has embedded fewer than this before PyTorch has loaded.
+_WORTH_A_GPU = 100
+
+
+@dataclass
+class IndexReport(Report):
+    device: str = "cpu"  # what the model ran on
 
 
 class _Outcome(NamedTuple):
@@ -38,16 +53,23 @@ class _Outcome(NamedTuple):
 
 
 class Update:
-    """One run. Its caller holds the index's lock."""
+    """One run. Its caller holds the index's lock. Workers only read: every write is made here."""
 
-    def __init__(self, index: Index, encoder: Encoder, progress: Progress) -> None:
+    def __init__(
+        self,
+        index: Index,
+        encoder: Encoder,
+        progress: Progress,
+        workers: Workers = THREADS,
+        device: str | None = None,
+    ) -> None:
         self._database, self._root_map = index.database, index.root_map
         self._encoder, self._model = encoder, encoder.fingerprint
-        self._progress = progress
+        self._progress, self._workers, self._device = progress, workers, device
         self._digester = Digester()
-        self.report = Report()
+        self.report = IndexReport()
 
-    def run(self, folders: Sequence[Path], *, prune: bool = False) -> Report:
+    def run(self, folders: Sequence[Path], *, prune: bool = False) -> IndexReport:
         """Index `folders`, or every root if there are none."""
         roots, surveys = self._survey(folders)
         self._identify(roots, surveys)
@@ -70,10 +92,15 @@ class Update:
         return self.report
 
     def embed(self, pending: Sequence[Found]) -> None:
+        worth_a_gpu = len(pending) >= _WORTH_A_GPU and not self._encoder.model.towers
+        self.report.device = self._device or (choose_device() if worth_a_gpu else "cpu")
+        embedder = Embedder(self._encoder, self.report.device, self._digester)
+        host = self._workers.host
+        compute = partial(self._compute, host(embedder.digest, Job.files), host(embedder.embed, Job.files))
         batch: list[_Outcome] = []
         due = 0.0
         try:
-            for outcome in map_in_order(self._compute, pending, "Indexing", self._progress):
+            for outcome in self._workers.map(compute, pending, "Indexing", self._progress):
                 if isinstance(outcome, Skipped):
                     self.report.skipped.append(outcome)
                     continue
@@ -165,23 +192,22 @@ class Update:
                         "They are kept as offline; remove that root if they are gone for good."
                     )
 
-    def _compute(self, found: Found) -> _Outcome | Skipped:
-        root, texture_set, known = found.root.path, found.texture_set, found.known
+    def _compute(
+        self, digest: Callable[[Job], str], embed: Callable[[Job], Embedding | str], found: Found
+    ) -> _Outcome | Skipped:
+        job, known = Job(found.root.path, found.texture_set), found.known
         try:
-            found.digest = found.digest or self._digester.digest(root, texture_set)
+            found.digest = found.digest or digest(job)
         except OSError as error:
             return Skipped(found.location, f"cannot read {error.filename or 'its files'}: {error.strerror}")
         with self._database.reading() as connection:
             override = known.normal_override if known else _inherited_override(connection, found.digest)
             if stored := stored_embedding(connection, found.digest, self._model, override):
                 return _Outcome(found, stored, computed=False)
-        try:
-            reading = read_material(
-                root, texture_set, max_side=MATERIAL_SIDE, roles=MATERIAL_ROLES, normal_convention=override
-            )
-        except MatseekError as error:
-            return Skipped(found.location, str(error))
-        return _Outcome(found, embed(self._encoder, reading, override), computed=True)
+        made = embed(job._replace(override=override))
+        return (
+            Skipped(found.location, made) if isinstance(made, str) else _Outcome(found, made, computed=True)
+        )
 
     def _commit(self, batch: Sequence[_Outcome]) -> None:
         if not batch:

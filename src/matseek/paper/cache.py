@@ -45,9 +45,10 @@ class PictureCache:
 
     def take(self, rows: torch.Tensor) -> torch.Tensor:
         self.flush()
-        if self._mapped is None:
-            sample = np.load(self._sample)
-            self._mapped = np.memmap(self._values, sample.dtype, "r", shape=(len(self._rows), *sample.shape))
+        # The file's own count, as under torchrun it is the leader's cache that adds rows.
+        if self._mapped is None or rows.max() >= len(self._mapped):
+            sample, stored = np.load(self._sample), self._keys.stat().st_size // _KEY_BYTES
+            self._mapped = np.memmap(self._values, sample.dtype, "r", shape=(stored, *sample.shape))
         return torch.from_numpy(np.asarray(self._mapped[rows.numpy()]))
 
     def flush(self) -> None:

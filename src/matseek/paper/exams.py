@@ -9,7 +9,6 @@ from typing import TypeVar
 import torch
 from pydantic import TypeAdapter
 
-from matseek.datasets.folder import digest
 from matseek.datasets.pairs import Picture
 from matseek.datasets.synthetic import sphere_picture
 from matseek.encoder import Encoder
@@ -18,6 +17,7 @@ from matseek.evaluation.bench import Bench, Entry, Query, QuerySet
 from matseek.evaluation.galleries import Gallery, narrow
 from matseek.evaluation.running import run_bench
 from matseek.evaluation.scoring import TOP, Answer, Score, score_set
+from matseek.experiments.settings import digest
 from matseek.index.pool import Progress
 from matseek.materials.scanning import scan
 from matseek.photos.query import read_region

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from matseek.paper.cache import PictureCache
 from matseek.paper.examples import Examples
 from matseek.paper.settings import Recipe
 from matseek.paper.towers import Towers
+from matseek.training.distributed import average_gradients, gather, on_leader, share
 
 
 @dataclass(frozen=True)
@@ -70,15 +72,18 @@ def fit(
         examples = load()
         last = min(state["step"] + -(-stage.steps // recipe.checks), stage.steps)
         for step in range(state["step"], last):
-            pictures, spheres = examples.training[_batch(len(examples.training), recipe, step)].T
-            regions = towers.region(cache.take(pictures).to(device))
-            loss = pair_loss(regions, towers.material(cache.take(spheres).to(device)), recipe)
             optimiser.zero_grad()
-            loss.backward()
+            take_gradients(
+                towers, cache, examples.training[_batch(len(examples.training), recipe, step)], recipe
+            )
             optimiser.step()
             progress(step + 1, stage.steps)
 
-        rank = _reciprocal_rank(towers, cache, examples) if len(examples.validation) else None
+        rank = (
+            on_leader(partial(_reciprocal_rank, towers, cache, examples))
+            if len(examples.validation)
+            else None
+        )
         if rank is None or rank >= state.get("best_rank", 0):
             state |= {"best": deepcopy(towers.state_dict()), "best_step": last, "best_rank": rank}
         if rank is not None:
@@ -86,11 +91,26 @@ def fit(
         state = {name: value for name, value in state.items() if name not in parts} | {"step": last}
         if last < stage.steps:
             state |= {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
-        partial = stage.checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(stage.checkpoint)
+        on_leader(partial(_save, state, stage.checkpoint))
     towers.load_state_dict(state["best"])
     return Fit(state["best_step"], state["best_rank"])
+
+
+def take_gradients(towers: Towers, cache: PictureCache, pairs: torch.Tensor, recipe: Recipe) -> None:
+    """Under torchrun each process embeds a share of the pairs, and has all the others as negatives."""
+    device = next(towers.parameters()).device
+    regions, materials = (
+        gather(tower(cache.take(rows).to(device)), len(pairs))
+        for tower, rows in zip((towers.region, towers.material), share(pairs).T, strict=True)
+    )
+    pair_loss(regions, materials, recipe).backward()
+    average_gradients(towers.parameters())
+
+
+def _save(state: dict[str, Any], checkpoint: Path) -> None:
+    unfinished = checkpoint.with_suffix(".partial")
+    torch.save(state, unfinished)
+    unfinished.replace(checkpoint)
 
 
 def _batch(count: int, recipe: Recipe, step: int) -> torch.Tensor:

@@ -1,5 +1,6 @@
 """The paper's method, from source files to trained towers."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from matseek.datasets.synthetic import build_synthetic
 from matseek.paper.export import check_free, export
 from matseek.paper.settings import Settings
 from matseek.paper.training import Trained, Trainer
+from matseek.training.distributed import on_leader
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,17 @@ def make_pairs(inputs: Inputs, settings: Settings, trainer: Trainer) -> tuple[Da
 def train_preset(
     inputs: Inputs, settings: Settings, trainer: Trainer, out: Path
 ) -> tuple[Trained, list[Dataset]]:
-    """Write the model to `out`. Whatever the trainer's folder holds of this run is reused."""
+    """Write the model to `out`. Whatever the trainer's folder holds of this run is reused.
+
+    Under torchrun, every process trains, and the leader does all the rest.
+    """
     inputs.check_apart(trainer.work)
     inputs.check_apart(out)
     check_free(out)
-    with sole_use(trainer.work):
-        synthetic, real = make_pairs(inputs, settings, trainer)
+    with ExitStack() as held:
+        on_leader(lambda: held.enter_context(sole_use(trainer.work)))
+        synthetic, real = on_leader(lambda: make_pairs(inputs, settings, trainer))
         trained = trainer.train(settings.recipe, synthetic, real)
-        export(trained, trainer.examples(synthetic, settings.recipe), out)
+        examples = trainer.examples(synthetic, settings.recipe)
+        on_leader(lambda: export(trained, examples, out))
     return trained, [dataset for dataset in (synthetic, real) if dataset]

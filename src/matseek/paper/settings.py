@@ -1,13 +1,11 @@
 """The paper's recipe and the scale of a study. The defaults are the paper's, but for the size of DINOv2."""
 
-import tomllib
-from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from matseek.datasets.settings import Checked, RealSettings, SyntheticSettings, refusal
-from matseek.errors import MatseekError
+from matseek.datasets.settings import RealSettings, SyntheticSettings
+from matseek.experiments.settings import Checked
 
 
 class Recipe(Checked):
@@ -56,13 +54,3 @@ class Settings(Checked):
     real: RealSettings = RealSettings()
     recipe: Recipe = Recipe()
     study: StudySettings = StudySettings()
-
-
-def read_settings(path: Path | None) -> Settings:
-    """The defaults, with the keys of a TOML file in their place."""
-    try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {})
-    except ValidationError as error:
-        raise refusal(error) from error
-    except (OSError, ValueError) as error:
-        raise MatseekError(f"Cannot read the settings in {path}: {error}") from error

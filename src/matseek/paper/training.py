@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from matseek.datasets.folder import Dataset, digest
+from matseek.datasets.folder import Dataset
+from matseek.experiments.settings import digest
 from matseek.index.pool import Progress
 from matseek.paper.cache import Network, PictureCache
 from matseek.paper.examples import Examples, load_examples
@@ -15,6 +16,7 @@ from matseek.paper.fitting import Fit, Stage, fit
 from matseek.paper.graphs import int8_network, torch_network
 from matseek.paper.settings import Recipe
 from matseek.paper.towers import Front, Towers, load_backbone
+from matseek.training.distributed import on_leader
 
 _REAL_RATE = 0.1
 
@@ -61,7 +63,8 @@ class Trainer:
             [dataset.digest, _input_of(recipe), recipe.seed, recipe.data_share, recipe.validation_share]
         )
         if key not in self._examples:
-            self._examples[key] = load_examples(dataset, self._cache_of(recipe), recipe, self.progress)
+            cache = self._cache_of(recipe)
+            self._examples[key] = on_leader(lambda: load_examples(dataset, cache, recipe, self.progress))
         return self._examples[key]
 
     def cache(self, name: object, side: int, open_network: Callable[[], Network]) -> PictureCache:

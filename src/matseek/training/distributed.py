@@ -24,8 +24,8 @@ _PATIENCE = timedelta(days=14)
 
 @contextmanager
 def joined(device: str) -> Iterator[None]:
-    """Inside, "cuda" means this process's own GPU."""
-    if not distributed.is_available() or not distributed.is_torchelastic_launched():
+    """Inside, "cuda" means this process's own GPU. A process that has joined already stays as it is."""
+    if not distributed.is_available() or not distributed.is_torchelastic_launched() or processes() > 1:
         yield
         return
     if device == "cuda":

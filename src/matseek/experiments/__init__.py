@@ -1,0 +1,1 @@
+"""What every kind of training and data set shares: settings, digests and ONNX export."""
