@@ -24,3 +24,10 @@ def color_weights(monkeypatch):
 
     monkeypatch.setattr(Encoder, "embed_region", noting)
     return weights
+
+
+@pytest.fixture(params=[True, False], ids=["good", "weak"])
+def good(request, monkeypatch):
+    """Whether matches are good: the bar is moved, so that this holds whatever the model makes of them."""
+    monkeypatch.setattr("matseek.verdict._GOOD_CONFIDENCE", 0 if request.param else 1.1)
+    return request.param

@@ -13,7 +13,7 @@ from matseek.errors import MatseekError
 from matseek.index.results import Match
 from matseek.photos.region import Region
 from matseek.selection.parts import place_of
-from matseek.verdict import GOOD_CONFIDENCE, confidence_text, has_good_match
+from matseek.verdict import confidence_text, has_good_match, is_good
 
 MAX_PHOTOS = 100
 MAX_PHOTOS_IN_PARTS = 8
@@ -76,6 +76,8 @@ class Sheet:
         centre = _MARGIN + _REGION // 2
         if subject is not None:
             card.paste(_subject_picture(subject), (_MARGIN, _MARGIN))
+        if matches and matches[0].tint:
+            _draw_tint(card, (_MARGIN + _REGION - 4, _MARGIN + _REGION - 4), matches[0].tint)
         if part:
             frame = (_MARGIN - 3, _MARGIN - 3, _MARGIN + _REGION + 2, _MARGIN + _REGION + 2)
             ImageDraw.Draw(card).rectangle(frame, outline=_part_colour(part), width=3)
@@ -148,13 +150,22 @@ def _draw_number(card: Image.Image, centre: tuple[int, int], part: int) -> None:
     _write(card, str(part), centre, 14, _PAGE, 24)
 
 
+def _draw_tint(card: Image.Image, corner: tuple[int, int], tint: str) -> None:
+    """A swatch and what to type for it, up and to the left of `corner`."""
+    (right, bottom), draw = corner, ImageDraw.Draw(card)
+    draw.rounded_rectangle((right - 104, bottom - 24, right, bottom), 5, _PAGE)
+    draw.rounded_rectangle((right - 101, bottom - 21, right - 79, bottom - 3), 3, tint, _FAINT)
+    _write(card, f"tint {tint[1:]}", (right - 39, bottom - 12), 12, _TEXT, 76)
+
+
+def region_picture(region: Region) -> Image.Image:
+    """RGBA, with what the mask leaves out faded."""
+    return Image.fromarray(np.dstack([region.pixels, np.where(region.mask, np.uint8(255), np.uint8(24))]))
+
+
 def _subject_picture(subject: Region | Image.Image) -> Image.Image:
-    """A region or an RGBA picture on a dark square, with what a mask leaves out faded."""
-    if isinstance(subject, Region):
-        subject = Image.fromarray(
-            np.dstack([subject.pixels, np.where(subject.mask, np.uint8(255), np.uint8(24))])
-        )
-    picture = subject
+    """A region or an RGBA picture on a dark square."""
+    picture = region_picture(subject) if isinstance(subject, Region) else subject
     scale = _REGION / max(picture.size)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     picture = picture.resize(size, Image.Resampling.LANCZOS)
@@ -173,11 +184,10 @@ def _draw_match(card: Image.Image, corner: tuple[int, int], match: Match, thumbn
     _write(card, f"{match.material_class}, {origin}", (centre, top + 38), 12, _FAINT, width)
     draw, start = ImageDraw.Draw(card), centre - _SPHERE // 2
     draw.rounded_rectangle((start, top + 54, start + _SPHERE, top + 58), 2, _PAGE)
-    colour = _GOOD if match.confidence >= GOOD_CONFIDENCE else _WEAK
+    colour = _GOOD if is_good(match.confidence) else _WEAK
     draw.rounded_rectangle((start, top + 54, start + round(_SPHERE * match.confidence), top + 58), 2, colour)
-    _write(
-        card, f"score {match.score:.3f}, {confidence_text(match)} sure", (centre, top + 73), 12, _FAINT, width
-    )
+    figures = f"score {match.score:.3f}, {confidence_text(match.confidence)} sure"
+    _write(card, figures, (centre, top + 73), 12, _FAINT, width)
 
 
 def _write(

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from matseek.index.results import Match
 
-GOOD_CONFIDENCE = 0.5
+_GOOD_CONFIDENCE = 0.5
+
+
+def is_good(confidence: float) -> bool:
+    return confidence >= _GOOD_CONFIDENCE
 
 
 def has_good_match(matches: Sequence[Match]) -> bool:
-    return bool(matches) and matches[0].confidence >= GOOD_CONFIDENCE
+    return bool(matches) and is_good(matches[0].confidence)
 
 
-def confidence_text(match: Match) -> str:
+def confidence_text(confidence: float) -> str:
     """Per cent, rounded down so that a match short of good never shows as 50%."""
-    return f"{math.floor(100 * match.confidence)}%"
+    return f"{math.floor(100 * confidence)}%"

@@ -62,6 +62,12 @@ def triangles(path):
     }
 
 
+def test_parts_without_a_good_match_are_named(library, room, good):
+    (record,) = apply(library, room, "--set", "2=keep", "--json").records
+    assert [each["good_match"] for each in record["assignments"]] == [good, None, good, None]
+    assert ("no good match for parts 1, 3," in apply(library, room, "--set", "2=keep").out) != good
+
+
 def test_parts_get_their_likes_at_true_scale_and_the_rest_survives(library, room, tmp_path):
     before = json.loads(room.read_text())
     applied = apply_materials(library, room, out=tmp_path / "out" / "new room.gltf")

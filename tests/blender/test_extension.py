@@ -7,10 +7,11 @@ import pytest
 from blender.comparing import assert_shows_hills, in_blender, needs_blender
 from cli.commands import texture
 from export.studio import ODD_NAME
-from library.textures import picture
+from library.textures import COLORS, picture
 from PIL import Image
 
 from matseek import Library, MatseekError, catalogue
+from matseek.blender import bridge
 from matseek.blender.building import build_extension
 
 
@@ -27,6 +28,12 @@ def test_the_zip_needs_only_blender_and_the_standard_library(tmp_path):
     (tmp_path / "mine.zip").write_text("mine")
     with pytest.raises(MatseekError, match="exists already"):
         build_extension(tmp_path / "mine.zip")
+
+
+def test_the_bridge_passes_on_the_colour_weight_and_the_verdict(studio, tmp_path, color_weights, good):
+    picture("blue").save(tmp_path / "blue.png")
+    assert bridge.search(studio, tmp_path, tmp_path / "blue.png", None, 0.5)["good_match"] == good
+    assert color_weights == [0.5]
 
 
 @needs_blender
@@ -51,6 +58,11 @@ def test_from_a_photo_to_a_saved_scene(studio, service, tmp_path, monkeypatch):
     assert seen["returns at once"] and seen["whole photo"] == seen["use"] == ""
     assert (seen["picture"], seen["spot"]) == ([320, 480], "Bare")
     assert seen["thumbnails"] == [[256, 256]] + [[128, 128]] * 5 and ["operator", "Hills"] in seen["panel"]
+    assert seen["search is due"] and seen["asked again"]["color"] == 0.5
+    assert seen["asked again"]["spot"] == pytest.approx([0.5, 0.85])
+    assert (seen["warned if True"], seen["warned if False"]) == (False, True)
+    assert seen["tinted"] == pytest.approx(seen["tint"], abs=0.01)
+    assert seen["tint"] == pytest.approx([level / 255 for level in COLORS["blue"]], abs=0.03)
     assert seen["undone"] == [{"uv_maps": ["UVMap"]}, {"uv_maps": []}, 0]
 
     unwrapped, bare = seen["reopened"]

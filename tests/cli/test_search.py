@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from cli.commands import run, texture
 from photos import pictures
-from PIL import Image
+from PIL import Image, ImageColor
 
 from matseek import Library, srgb
 
@@ -15,7 +15,7 @@ def first_names(outcome):
 
 def test_table_ranks_the_photographed_material_first(search, studio):
     outcome = search("bricks.jpg")
-    title, header, best, *others = outcome.out.splitlines()
+    title, header, best, *others, _ = outcome.out.splitlines()
     assert (outcome.status, outcome.err, title) == (0, "", "bricks.jpg")
     assert header.split() == ["#", "Name", "Score", "Confidence", "Class", "Where"]
     assert best.split()[:2] == ["1", "bricks"]
@@ -31,6 +31,38 @@ def test_json_is_what_python_answers(search):
     assert [(match["name"], match["score"], match["confidence"]) for match in record["matches"]] == [
         (match.name, match.score, match.confidence) for match in expected
     ]
+
+
+def test_the_colour_weight_arrives(search, color_weights):
+    search("moss.jpg")
+    search("both.png", "--parts", "--color-weight", "0")
+    assert (color_weights[0], set(color_weights[1:])) == (1, {0})
+
+
+def test_the_printed_tint_is_one_that_export_takes(search, tmp_path):
+    tint = search("moss.jpg", "--json", "--sheet", tmp_path / "sheet.png").records[0]["matches"][0]["tint"]
+    assert (np.asarray(Image.open(tmp_path / "sheet.png")) == ImageColor.getrgb(tint)).all(axis=2).sum() > 250
+    option = search("moss.jpg").out.split()[-2:]
+    assert (
+        run("export", "tiles", "--format", "maps", "--out", tmp_path, *option, "--library", "library").status
+        == 0
+    )
+    again = search(tmp_path / "tiles_BaseColor.png", "--json").records[0]["matches"][0]["tint"]
+    assert ImageColor.getrgb(again) == pytest.approx(ImageColor.getrgb(tint), abs=5)
+    assert "--tint" not in search("--like", "moss").out
+
+
+@pytest.mark.parametrize(
+    "question", [["moss.jpg"], ["both.png", "--parts"], ["--like", "moss"], ["--text", "moss"]]
+)
+def test_every_kind_of_search_gives_its_verdict(search, tmp_path, question, good):
+    records = search(*question, "--json").records
+    assert {record["good_match"] for record in records} == {good}
+    printed = search(*question, "-k", 1, "--sheet", tmp_path / "sheet.png").out
+    assert printed.count("no good match") == (0 if good else len(records))
+    # Under each subject, and left of the spheres, amber is used for nothing else.
+    red, green, blue = np.asarray(Image.open(tmp_path / "sheet.png"), int)[-50:-24, 32:228].transpose(2, 0, 1)
+    assert ((red > green + 30) & (green > blue + 50)).any() != good
 
 
 def test_box_and_mask_choose_the_surface(search, tmp_path):
@@ -93,6 +125,9 @@ def test_no_good_match_is_said_under_half_confidence(search, tmp_path):
         (["moss.jpg", "--box", "300,0,400,50"], "moss.jpg: The box 300,0,400,50 reaches outside"),
         (["moss.jpg", "--mask", "both.png"], "aspect ratio"),
         (["moss.jpg", "--mask", "moss.jpg", "--box", "0,0,9,9"], "not both"),
+        (["moss.jpg", "--color-weight", "1.5"], "from 0 to 1"),
+        (["moss.jpg", "--color-weight", "nan"], "from 0 to 1"),
+        (["--like", "moss", "--color-weight", "0"], "--color-weight needs a photo"),
         (["moss.jpg", "--mount", "nothing"], "OLD=NEW"),
         (["moss.jpg", "--model", "textures"], "not a model folder"),
         (["moss.jpg", "--sheet", "sheet.txt"], ".png or .jpg"),

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import pytest
 from cli.commands import COMMAND, run, texture, write_set
@@ -28,6 +29,20 @@ def test_a_search_imports_nothing_heavy(studio):
     assert "onnxruntime" in imported
     heavy = {"numba", "onnx", "torch", "huggingface_hub", "OpenImageIO", "pillow_heif", "rich.console"}
     assert not imported & heavy
+
+
+def test_the_version_and_completions_come_without_numpy():
+    def ask(*arguments, **variables):
+        command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+        result = subprocess.run(
+            command, capture_output=True, text=True, check=True, env=os.environ | variables
+        )
+        assert "typer" in result.stderr and "numpy" not in result.stderr
+        return result.stdout.split()
+
+    assert ask("--version") == ["matseek", version("matseek")]
+    typed = {"COMP_WORDS": "matseek search --col", "COMP_CWORD": "2"}
+    assert ask(_MATSEEK_COMPLETE="complete_bash", **typed) == ["--color-weight"]
 
 
 def test_names_survive_a_console_that_lacks_their_letters(tmp_path):

@@ -78,6 +78,37 @@ def test_click_box_brush_and_parts(visit, client):
     expect_best(page, "moss")
 
 
+def test_the_colour_slider_and_an_export_with_the_photos_tint(visit, client, color_weights):
+    page = visit(client)
+    pick(page, encoded(texture("moss")))
+    expect_best(page, "moss", "Whole photo")
+    with page.expect_response(re.compile("search.*color=0.3")) as searched:
+        page.get_by_label("How much colour counts").fill("0.3")
+    assert color_weights == [1, 0.3]
+    tint = searched.value.json()["matches"][0]["tint"]
+    expect(page.locator("#photo-tint")).to_have_text(tint)
+    page.locator("#matches .card", has_text="bricks").click()
+    for wanted in (None, tint):
+        page.locator("#use-tint").set_checked(bool(wanted))
+        with page.expect_download(), page.expect_request("**/jobs/export") as order:
+            page.get_by_role("button", name="Export").click()
+        assert order.value.post_data_json.get("tint") == wanted
+
+
+def test_every_list_of_matches_gives_its_verdict(visit, client, good):
+    page = visit(client)
+    warnings = page.get_by_text("No good match").locator("visible=true")
+    pick(page, encoded(two_surfaces()))
+    expect(page.locator("#photo-tint .swatch")).to_be_visible()
+    expect(warnings).to_have_count(0 if good else 1)
+    page.get_by_role("button", name="Find all parts").click()
+    expect(page.locator(".part:last-child .swatch")).to_be_visible()
+    expect(warnings).to_have_count(0 if good else page.locator(".part").count())
+    page.get_by_label("Search by words").fill("tiles")
+    expect(page.locator("#listing")).to_have_text("Best for “tiles”")
+    expect(warnings).to_have_count(0 if good else 1)
+
+
 def test_drop_paste_and_a_photo_that_the_server_has_dropped(visit, client):
     page = visit(client)
     pick(page, b"not a picture", "notes.png")

@@ -39,7 +39,16 @@ def test_both_kinds_of_search_answer_as_the_library_does(client, library, photo,
         assert (best["score"], best["confidence"]) == pytest.approx(
             (expected[0].score, expected[0].confidence)
         )
-        assert best["class"] == expected[0].material_class
+        assert (best["class"], best["tint"]) == (expected[0].material_class, expected[0].tint)
+
+
+def test_the_colour_weight_arrives_or_is_refused(client, photo, color_weights):
+    for color, status in ((0.5, 200), (2, 422), ("nan", 422)):
+        assert client.post(f"{photo}/search?color={color}", json={}).status_code == status
+        assert (
+            client.post(f"/api/search?color={color}", content=encoded(two_surfaces())).status_code == status
+        )
+    assert color_weights == [0.5, 0.5]
 
 
 def test_clicks_add_and_subtract(client, photo):

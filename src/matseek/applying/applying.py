@@ -27,6 +27,7 @@ from matseek.index.pool import Progress, silent
 from matseek.index.roots import absolute
 from matseek.photos.opening import ImageSource
 from matseek.vendors.getting import parse_resolution
+from matseek.verdict import is_good
 
 if TYPE_CHECKING:
     from matseek.library import Library
@@ -44,6 +45,7 @@ class Assignment:
     basis: str  # why, in words
     box_projected: bool = False
     confidence: float | None = None
+    good_match: bool | None = None  # None, like the confidence, where no search chose the material
     alternatives: tuple[str, ...] = ()
 
 
@@ -88,13 +90,15 @@ def apply_materials(
     chosen = {part: KEEP if fold(name) == KEEP else library.info(name).name for part, name in chosen.items()}
     look_of = _looks(document, path)
     assignments = _assign(library, parts, chosen, look_of, photo, only, progress)
+    notes = library.notices()
     if target is None:
-        return Applied(assignments)
+        return Applied(assignments, notes=tuple(notes))
 
     view = drawing.overview(parts)
     before = drawing.draw_model(parts, look_of, view)
     credits: list[str] = []
-    notes = [] if any(each.material for each in assignments) else ["No part was given a new material."]
+    if not any(each.material for each in assignments):
+        notes.append("No part was given a new material.")
     for name in dict.fromkeys(each.material for each in assignments if each.material):
         subject = load_subject(
             library, name, resolution=resolution, usual_pixels=_USUAL_PIXELS, progress=progress
@@ -175,7 +179,12 @@ def _assignment(number: int, part: Part, choice: str | None, found: matching.Sur
     best, *others = found.matches
     names = tuple(match.name for match in others)
     return replace(
-        changed, material=best.name, basis=found.basis, confidence=best.confidence, alternatives=names
+        changed,
+        material=best.name,
+        basis=found.basis,
+        confidence=best.confidence,
+        good_match=is_good(best.confidence),
+        alternatives=names,
     )
 
 

@@ -10,23 +10,26 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image, ImageOps
+from PIL import ImageOps
 
 from matseek.errors import MatseekError
+from matseek.index.results import Match
 from matseek.library import Library
 from matseek.photos.query import read_region
 from matseek.selection.canvas import Canvas
+from matseek.sheet import region_picture
 from matseek.vendors.getting import to_download
 from matseek.verdict import confidence_text, has_good_match
 
-PROTOCOL = 1  # as in the extension's jobs.py
+PROTOCOL = 2  # as in the extension's jobs.py
 _MATCHES = 6
 
 
-def search(library: Library, folder: Path, photo: str, spot: list[float] | None) -> dict[str, Any]:
+def search(
+    library: Library, folder: Path, photo: str, spot: list[float] | None, color: float
+) -> dict[str, Any]:
     """`spot` is in shares of the upright photo's width and height, from its top left."""
-    library.check_search()
+    library.check_search(color=color)
     if spot is None:
         picture, region = Canvas(photo).picture, read_region(photo)
     else:
@@ -35,9 +38,8 @@ def search(library: Library, folder: Path, photo: str, spot: list[float] | None)
         picture, region = selector.picture, selector.region(selector.select((x, y)))
     # Blender is shown this copy: it reads no HEIC, and heeds neither EXIF rotation nor ICC profiles.
     picture.save(folder / "photo.jpg", quality=92)
-    selected = Image.fromarray(np.dstack([region.pixels, np.where(region.mask, 255, 24).astype(np.uint8)]))
-    ImageOps.pad(selected, (256, 256)).save(folder / "region.png")
-    matches = library.search_region(region, k=_MATCHES)
+    ImageOps.pad(region_picture(region), (256, 256)).save(folder / "region.png")
+    matches = library.search_region(region, k=_MATCHES, color=color)
     for number, match in enumerate(matches):
         library.thumbnail(match.name).save(folder / f"{number}.png")
     return {
@@ -46,17 +48,24 @@ def search(library: Library, folder: Path, photo: str, spot: list[float] | None)
         "matches": [
             {
                 "name": match.name,
-                "caption": f"{confidence_text(match)}, {'offline' if match.offline else match.source}",
+                "caption": _caption(match),
                 "thumbnail": folder / f"{number}.png",
             }
             for number, match in enumerate(matches)
         ],
-        "notes": library.notices()
-        + ([] if has_good_match(matches) else ["No good match. These are the nearest."]),
+        "good_match": has_good_match(matches),
+        "tint": matches[0].tint,
+        "notes": library.notices(),
     }
 
 
-def export(library: Library, folder: Path, name: str, resolution: str, online: bool) -> dict[str, Any]:
+def _caption(match: Match) -> str:
+    return f"{confidence_text(match.confidence)}, {'offline' if match.offline else match.source}"
+
+
+def export(
+    library: Library, folder: Path, name: str, resolution: str, tint: str | None, online: bool
+) -> dict[str, Any]:
     def progress(stage: str, done: int, total: int) -> None:
         (folder / "progress.txt").write_text(stage + (f": {done:,} of {total:,}" if total else ""), "utf-8")
 
@@ -65,7 +74,9 @@ def export(library: Library, folder: Path, name: str, resolution: str, online: b
             f"{name} has to be downloaded. Tick Allow Online Access in Preferences > System > Network, "
             f"or run `matseek get {name} --resolution {resolution}`."
         )
-    return asdict(library.export(name, format="maps", out=folder, resolution=resolution, progress=progress))
+    return asdict(
+        library.export(name, format="maps", out=folder, resolution=resolution, tint=tint, progress=progress)
+    )
 
 
 def _answer(folder: Path) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """`matseek apply`."""
 
-import math
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +17,7 @@ from matseek.cli.options import (
 from matseek.cli.output import print_json, print_line, print_table, print_warnings
 from matseek.cli.progress import ProgressBars
 from matseek.errors import MatseekError
-from matseek.verdict import GOOD_CONFIDENCE
+from matseek.verdict import confidence_text
 
 if TYPE_CHECKING:
     from matseek.applying import Assignment
@@ -74,8 +73,9 @@ def apply(
         return
     header = ("#", "Part", "Had", "Gets", "Confidence", "By", "UVs", "Next best")
     print_table(header, [*map(_row, applied.assignments)], right=("#", "Confidence"))
-    if any(each.confidence is not None and each.confidence < GOOD_CONFIDENCE for each in applied.assignments):
-        print_line("Below 50% there is no good match, and a part gets the nearest.", fg="yellow")
+    if weak := [str(each.number) for each in applied.assignments if each.good_match is False]:
+        parts = f"parts {', '.join(weak)}, which get" if weak[1:] else f"part {weak[0]}, which gets"
+        print_line(f"There is no good match for {parts} the nearest.", fg="yellow")
     print_line("To change a part, add --set 1=NAME or --set 1=keep.")
     for credit in applied.credits:
         print_line(credit)
@@ -96,7 +96,7 @@ def _row(each: "Assignment") -> tuple[str, ...]:
         each.part,
         each.present,
         each.material or "(kept)",
-        "" if each.confidence is None else f"{math.floor(100 * each.confidence)}%",
+        "" if each.confidence is None else confidence_text(each.confidence),
         each.basis,
         "box" if each.box_projected else "own" if each.material else "",
         ", ".join(each.alternatives),

@@ -1,8 +1,7 @@
 """`matseek list`, `info` and `normals`."""
 
-from dataclasses import asdict
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -18,7 +17,7 @@ from matseek.cli.options import (
     parse_filter,
     print_notices,
 )
-from matseek.cli.output import print_json, print_line, print_table
+from matseek.cli.output import print_json, print_line, print_table, record_of
 from matseek.index.filtering import EVERYTHING
 from matseek.index.results import MaterialInfo
 
@@ -50,7 +49,7 @@ def list_materials(
     print_notices(opened, empty=not materials and only == EVERYTHING)
     if as_json:
         for material in materials:
-            print_json(_record(material))
+            print_json(record_of(material))
     elif materials:
         rows = [
             (each.name, each.material_class, _resolution(each), " ".join(each.maps), _place(each))
@@ -69,7 +68,7 @@ def info(
     """Show how a material was read."""
     material = open_library(library, model=model, mounts=mount).info(name)
     if as_json:
-        print_json(_record(material))
+        print_json(record_of(material))
     else:
         _print_details(material)
 
@@ -88,10 +87,6 @@ def normals(
     opened = open_library(library, model=model, mounts=mount)
     material = opened.set_normal_convention(name, None if convention is Convention.AUTO else convention.value)
     _print_details(material)
-
-
-def _record(material: MaterialInfo) -> dict[str, Any]:
-    return {"class" if key == "material_class" else key: value for key, value in asdict(material).items()}
 
 
 def _resolution(material: MaterialInfo) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import typer
@@ -18,8 +19,16 @@ def printable(text: str) -> str:
 
 def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
     """One line, in a `typer.style` where it goes to a terminal."""
-    text = printable(text)
-    typer.echo(typer.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=err)
+    typer.echo(_styled(printable(text), **style), err=err)
+
+
+def print_swatch(text: str, color: str) -> None:
+    """A line that, on a terminal, ends in a patch of the colour "#rrggbb"."""
+    typer.echo(f"{printable(text)}  {_styled(6 * ' ', bg=tuple(bytes.fromhex(color[1:])))}".rstrip())
+
+
+def _styled(text: str, **style: Any) -> str:
+    return typer.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
 
 
 def print_error(message: str) -> None:
@@ -34,6 +43,11 @@ def print_warnings(messages: Iterable[str]) -> None:
 def print_json(record: Mapping[str, Any]) -> None:
     """One object on one line, in ASCII, which any console can carry."""
     typer.echo(json.dumps(record, default=os.fspath))
+
+
+def record_of(result: Any) -> dict[str, Any]:
+    """A dataclass's fields under their JSON names."""
+    return {"class" if key == "material_class" else key: value for key, value in asdict(result).items()}
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right: Collection[str] = ()) -> None:

@@ -60,6 +60,10 @@ def search(
         str | None, typer.Option(metavar="WORDS", help="Search by words, without a photo.")
     ] = None,
     like: Annotated[str | None, typer.Option(metavar="NAME", help="Find a material's neighbours.")] = None,
+    color_weight: Annotated[
+        float | None,
+        typer.Option(metavar="0..1", help="How much colour counts: 1, or down to 0 for the pattern alone."),
+    ] = None,
     material_class: ClassOption = None,
     source: SourceOption = None,
     min_resolution: MinResolutionOption = None,
@@ -80,8 +84,8 @@ def search(
     way = _only_one({"--point": point or None, "--parts": parts or None, "--mask": mask, "--box": box})
     if not subject:
         raise MatseekError("Give a photo, --text WORDS or --like NAME.")
-    if way and not photos:
-        raise MatseekError(f"{way} needs a photo; it does not go with {subject}.")
+    if not photos and (way or color_weight is not None):
+        raise MatseekError(f"{way or '--color-weight'} needs a photo; it does not go with {subject}.")
     if not point and (exclude or selector is SelectorName.SAM):
         raise MatseekError(f"{'--exclude' if exclude else '--selector'} needs a --point on the surface.")
     regions = Regions(
@@ -93,6 +97,7 @@ def search(
         parts,
     )
     only = parse_filter(material_class, source, min_resolution)
+    color = 1.0 if color_weight is None else color_weight
     drawing = None
     if sheet:
         from matseek.sheet import Sheet
@@ -100,7 +105,7 @@ def search(
         drawing = Sheet(sheet, photos=photos or (), mask=mask, in_parts=parts)
 
     materials = open_library(library, model=model, mounts=mount)
-    materials.check_search(k=k, only=only)
+    materials.check_search(k=k, only=only, color=color)
     answers = Answers(materials, as_json, drawing)
     failures = 0
     if text is not None:
@@ -110,7 +115,8 @@ def search(
         matches, name = materials.search_like(like, k=k, only=only), materials.info(like).name
         answers.add(f"Like {name}", {"like": name}, matches, materials.thumbnail(name))
     elif photos:
-        failures = _search_photos(photos, regions, partial(materials.search_region, k=k, only=only), answers)
+        rank = partial(materials.search_region, k=k, only=only, color=color)
+        failures = _search_photos(photos, regions, rank, answers)
     if drawing and answers.count:
         drawing.save()
     if failures:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from matseek.cli.output import print_json, print_line, print_table, print_warnings
+from matseek.cli.output import print_json, print_line, print_swatch, print_table, print_warnings, record_of
 from matseek.index.results import Match
 from matseek.verdict import confidence_text, has_good_match
 
@@ -48,26 +48,13 @@ class Answers:
             print_warnings(self.library.notices())
         if self.as_json:
             print_json(
-                question | {"good_match": has_good_match(matches), "matches": [*map(_record, matches)]}
+                question | {"good_match": has_good_match(matches), "matches": [*map(record_of, matches)]}
             )
         else:
             if self.count:
                 print_line()
             _print_matches(title, matches)
         self.count += 1
-
-
-def _record(match: Match) -> dict[str, Any]:
-    return {
-        "name": match.name,
-        "score": match.score,
-        "confidence": match.confidence,
-        "class": match.material_class,
-        "source": match.source,
-        "link": match.link,
-        "folder": match.folder,
-        "offline": match.offline,
-    }
 
 
 def _print_matches(title: str, matches: list[Match]) -> None:
@@ -82,7 +69,7 @@ def _print_matches(title: str, matches: list[Match]) -> None:
             str(rank),
             match.name,
             f"{match.score:.3f}",
-            confidence_text(match),
+            confidence_text(match.confidence),
             match.material_class,
             ("(offline) " if match.offline else "") + str(match.folder or match.link or match.source),
         )
@@ -91,3 +78,7 @@ def _print_matches(title: str, matches: list[Match]) -> None:
     print_table(
         ("#", "Name", "Score", "Confidence", "Class", "Where"), rows, right=("#", "Score", "Confidence")
     )
+    if tint := matches[0].tint:
+        print_swatch(
+            f"For the photo's colour, export with --tint {tint[1:]}", tint
+        )  # a shell would drop the #

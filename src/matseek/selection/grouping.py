@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from matseek.rendering.geometry import unit
+
 # The network was trained so that sigmoid(SHARPNESS x (cosine - SAME)) is the chance of one material.
 SAME, SHARPNESS = 0.5, 14
 MAX_PARTS = 12
@@ -27,14 +29,14 @@ class Grouping:
         self._shape, self._cells = cells.shape[:2], cells.reshape(-1, cells.shape[2])
         sums, sizes = _merged(*_clusters(self._cells))
         largest = np.argsort(-sizes)[:MAX_PARTS]
-        self._materials = _unit(sums[largest[sizes[largest] >= MIN_SHARE * len(self._cells)]])
+        self._materials = unit(sums[largest[sizes[largest] >= MIN_SHARE * len(self._cells)]])
         self._fits = _cosines(self._materials, self._cells)
 
     def click_scores(self, vectors: np.ndarray, places: np.ndarray, added: int) -> np.ndarray:
         """Each click has a vector, and a row and column. The first `added` add, and the others exclude."""
         own = _cosines(vectors, self._cells)
         chances = 1 + np.tanh(SHARPNESS * (own[:added] - SAME) / 2)
-        wanted = _unit(vectors[:added] + _DRIFT * _unit(np.einsum("kn,nd->kd", chances, self._cells)))
+        wanted = unit(vectors[:added] + _DRIFT * unit(np.einsum("kn,nd->kd", chances, self._cells)))
         rivals = _cosines(wanted, self._materials).max(axis=0) < _RIVAL_CUT
         margin = _cosines(wanted, self._cells).max(axis=0) - self._fits[rivals].max(
             axis=0, initial=_CLICK_CUT
@@ -65,7 +67,7 @@ def _clusters(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         closest = np.maximum(closest, np.vecdot(flat, centres[-1]))
     sums = np.stack(centres)
     for _ in range(_ROUNDS):
-        labels = _cosines(_unit(sums), flat).argmax(axis=0)
+        labels = _cosines(unit(sums), flat).argmax(axis=0)
         members = labels == np.unique(labels)[:, None]
         sums = np.stack([flat[each].sum(axis=0) for each in members])
     return sums, members.sum(axis=1)
@@ -88,7 +90,3 @@ def _merged(sums: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def _cosines(vectors: np.ndarray, flat: np.ndarray) -> np.ndarray:
     # Not `@`: BLAS would start threads that fight the model's.
     return np.einsum("kd,nd->kn", vectors, flat)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

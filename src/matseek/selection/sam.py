@@ -1,14 +1,15 @@
 """SAM 2.1 as the selector: it takes the object under a click. Needs the `sam` extra."""
 
-import os
 from collections.abc import Callable
 
 import numpy as np
 import torch
 from PIL import Image
+from transformers import Sam2Model
 
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD
 from matseek.errors import MatseekError
+from matseek.published import loading
 from matseek.selection.canvas import Canvas
 from matseek.selection.selector import Selector
 
@@ -17,18 +18,8 @@ _SIDE = 1024
 
 
 def load_sam() -> Callable[[Canvas], Selector]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from transformers import Sam2Model, logging
-
-    # The checkpoint is the video model's, and loading it lists every weight that pictures do not need.
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
+    with loading(REPOSITORY):
         model = Sam2Model.from_pretrained(REPOSITORY).eval()
-    except OSError as error:
-        raise MatseekError(
-            f"The first use of SAM needs {REPOSITORY} (156 MB) from huggingface.co, and the download failed."
-        ) from error
     return lambda canvas: SamSelector(canvas, model)
 
 

@@ -67,7 +67,7 @@ class ExportOrder(Question):
     size: str | None = None
     """The metres that one tile covers, in place of what the material says."""
     tint: str | None = None
-    """A colour to multiply by, such as "#c08040"."""
+    """The typical colour to give it, such as "#c08040" or a match's tint."""
 
 
 class Answer(BaseModel):
@@ -93,6 +93,8 @@ class Match(Entry):
     score: float
     confidence: float
     """From 0 to 1. Below 0.5 means no good match."""
+    tint: str | None
+    """The photo's colour as "#rrggbb", which an export takes. Null without a photo."""
 
 
 class Matches(Answer):

@@ -37,7 +37,8 @@ def drawn():
             return call
 
     region = SimpleNamespace(width=300)
-    context = SimpleNamespace(scene=bpy.context.scene, preferences=bpy.context.preferences, region=region)
+    shared = {name: getattr(bpy.context, name) for name in ("scene", "preferences", "window_manager")}
+    context = SimpleNamespace(**shared, region=region)
     bpy.types.MATSEEK_PT_search.draw(SimpleNamespace(layout=Layout()), context)
     return calls
 
@@ -90,6 +91,17 @@ seen["spot"] = settle() or session.state.found["matches"][0]["name"]
 seen["thumbnails"] = [list(preview.image_size) for preview in session.state.previews.values()]
 seen["panel"] = drawn()
 
+options = bpy.context.window_manager.matseek
+options.color = 0.5
+seen["search is due"] = bpy.app.timers.is_registered(session.search_again)
+session.search_again()
+seen["asked again"] = json.loads((session.state.job.folder / "request.json").read_text())["arguments"]
+settle()
+seen["tint"] = list(options.tint)
+for good in (True, False):
+    session.state.found["good_match"] = good
+    seen[f"warned if {good}"] = any("No good match" in (text or "") for _, text in drawn())
+
 for name in ("unwrapped", "bare"):
     bpy.ops.mesh.primitive_plane_add(size=1, calc_uvs=name == "unwrapped")
     bpy.context.object.name, bpy.context.object.scale = name, (4, 4, 4)
@@ -104,9 +116,12 @@ bpy.ops.ed.redo()
 
 bpy.ops.mesh.primitive_cube_add(location=(50, 0, 0))
 bpy.context.scene.unit_settings.scale_length = 0.5
+options.use_tint = True
 bpy.ops.matseek.use(name=sys.argv[3])
 settle()
+options.use_tint = False
 seen["cube"] = describe("Cube")
+seen["tinted"] = list(bpy.data.objects["Cube"].active_material.node_tree.nodes.active.image.pixels[:3])
 bpy.data.objects["Cube"].hide_render = True
 
 preferences.library = ""

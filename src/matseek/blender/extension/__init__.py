@@ -6,6 +6,7 @@ from . import operators, panel, session
 
 _CLASSES = (
     panel.Preferences,
+    panel.Options,
     panel.Panel,
     operators.Search,
     operators.Pick,
@@ -18,6 +19,7 @@ _CLASSES = (
 def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
+    bpy.types.WindowManager.matseek = bpy.props.PointerProperty(type=panel.Options)
     bpy.types.Scene.matseek_photo = bpy.props.StringProperty(
         name="Photo",
         description="The reference photo",
@@ -31,5 +33,6 @@ def register() -> None:
 def unregister() -> None:
     session.close()
     del bpy.types.Scene.matseek_photo
+    del bpy.types.WindowManager.matseek
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

@@ -6,9 +6,9 @@ import textwrap
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 
-from .session import state
+from .session import search_again_soon, state
 
 _PIXELS_A_LETTER = 7
 
@@ -38,16 +38,37 @@ class Preferences(bpy.types.AddonPreferences):
             self.layout.prop(self, name)
 
 
+class Options(bpy.types.PropertyGroup):
+    color: FloatProperty(
+        name="Colour",
+        description="How much colour counts in a search. At 0, only the pattern does",
+        subtype="FACTOR",
+        min=0,
+        max=1,
+        default=1,
+        update=lambda options, context: search_again_soon(),
+    )
+    use_tint: BoolProperty(name="Tint", description="Give the material this colour, and keep its pattern")
+    tint: FloatVectorProperty(
+        name="Tint",
+        description="After each search, the colour of what was selected in the photo",
+        subtype="COLOR_GAMMA",
+        min=0,
+        max=1,
+    )
+
+
 class Panel(bpy.types.Panel):
     bl_idname, bl_label, bl_category = "MATSEEK_PT_search", "Material from Photo", "matseek"
     bl_space_type, bl_region_type = "VIEW_3D", "UI"
 
     def draw(self, context: Any) -> None:
-        layout = self.layout
+        layout, options = self.layout, context.window_manager.matseek
         layout.prop(context.scene, "matseek_photo")
         buttons = layout.column(align=True)
         buttons.operator("matseek.pick", icon="EYEDROPPER")
         buttons.operator("matseek.search", icon="IMAGE_DATA")
+        layout.prop(options, "color")
         busy = layout.row()  # always there, so that the thumbnails stay under the pointer
         busy.label(text=state.activity if state.job else "", translate=False)
         if state.job:
@@ -56,6 +77,11 @@ class Panel(bpy.types.Panel):
             _paragraph(layout, context, state.error, alert=True)
         if state.found:
             layout.template_icon(state.previews[state.found["region"]].icon_id, scale=5)
+            tint = layout.row()
+            tint.prop(options, "use_tint")
+            tint.prop(options, "tint", text="")
+            if not state.found["good_match"]:
+                _paragraph(layout, context, "No good match. These are the nearest.", alert=True)
             grid = layout.grid_flow(row_major=True, columns=2, even_columns=True)
             for match in state.found["matches"]:
                 cell = grid.box().column(align=True)

@@ -11,6 +11,7 @@ import bpy.utils.previews
 from .jobs import Job, usual_python
 
 _POLL_SECONDS = 0.1
+_DRAG_SECONDS = 0.3
 
 
 @dataclass
@@ -22,6 +23,7 @@ class State:
     notes: list[str] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)  # the last search's reply
     photo: str = ""  # what it was for; undoing, or opening a file, may change the scene's
+    spot: tuple[float, float] | None = None  # of the last search that was asked for
     searched: Job | None = None  # which holds the files that it names
     previews: Any = None
 
@@ -34,15 +36,28 @@ def search(scene: Any, spot: tuple[float, float] | None) -> None:
         _forget_results()
         state.found, state.searched, state.previews = reply, job, bpy.utils.previews.new()
         state.photo = photo
+        _options().tint = [level / 255 for level in bytes.fromhex(reply["tint"][1:])]
         for path in (reply["region"], *(match["thumbnail"] for match in reply["matches"])):
             state.previews.load(path, path, "IMAGE")
 
-    photo = scene.matseek_photo
+    photo, state.spot = scene.matseek_photo, spot
     if spot is None:
         cancel()
         _forget_results()  # they may be another photo's
     if photo:
-        _start("Searching", "search", {"photo": bpy.path.abspath(photo), "spot": spot}, show)
+        arguments = {"photo": bpy.path.abspath(photo), "spot": spot, "color": _options().color}
+        _start("Searching", "search", arguments, show)
+
+
+def search_again_soon() -> None:
+    """Once a slider rests: each search starts a process."""
+    _stop_timer(search_again)
+    bpy.app.timers.register(search_again, first_interval=_DRAG_SECONDS)
+
+
+def search_again() -> None:
+    scene = bpy.context.scene
+    search(scene, state.spot if state.photo == scene.matseek_photo else None)
 
 
 def use(name: str, objects: list[Any]) -> None:
@@ -59,8 +74,9 @@ def use(name: str, objects: list[Any]) -> None:
             state.error = str(error).removeprefix("Error: ").strip()
         job.discard()
 
-    resolution = _preferences().resolution
-    arguments = {"name": name, "resolution": resolution, "online": bpy.app.online_access}
+    resolution, options = _preferences().resolution, _options()
+    tint = bytes(round(255 * level) for level in options.tint).hex() if options.use_tint else None
+    arguments = {"name": name, "resolution": resolution, "tint": tint, "online": bpy.app.online_access}
     _start(f"Preparing {name}", "export", arguments, assign)
 
 
@@ -92,8 +108,13 @@ def cancel() -> None:
 def close() -> None:
     cancel()
     _forget_results()
-    if bpy.app.timers.is_registered(poll):
-        bpy.app.timers.unregister(poll)
+    _stop_timer(poll)
+    _stop_timer(search_again)
+
+
+def _stop_timer(timer: Callable[[], float | None]) -> None:
+    if bpy.app.timers.is_registered(timer):
+        bpy.app.timers.unregister(timer)
 
 
 def _start(
@@ -112,6 +133,10 @@ def _start(
 
 def _preferences() -> Any:
     return bpy.context.preferences.addons[__package__].preferences
+
+
+def _options() -> Any:
+    return bpy.context.window_manager.matseek
 
 
 def _forget_results() -> None:

@@ -8,7 +8,7 @@ from matseek.selection.parts import place_of
 from matseek.web.marks import mask_of, region_of, rough_place
 from matseek.web.photos import HeldPhoto
 from matseek.web.pictures import mask_url, picture_response, picture_route
-from matseek.web.routes.shared import PHOTO_BODY, Count, Only, Server, Uploaded, answer
+from matseek.web.routes.shared import PHOTO_BODY, Color, Count, Only, Server, Uploaded, answer
 from matseek.web.schemas import Marks, Matches, Part, Photo, Selection
 
 router = APIRouter(prefix="/photos", tags=["photos"])
@@ -52,9 +52,11 @@ def selection(photo: Held, body: Marks) -> Selection:
 
 
 @router.post("/{id}/search")
-def search_selection(server: Server, photo: Held, only: Only, body: Marks, k: Count = 5) -> Matches:
+def search_selection(
+    server: Server, photo: Held, only: Only, body: Marks, k: Count = 5, color: Color = 1
+) -> Matches:
     """The materials closest to what marks select."""
-    return answer(server.library.search_region(region_of(photo, body.marks), k=k, only=only))
+    return answer(server.library.search_region(region_of(photo, body.marks), k=k, only=only, color=color))
 
 
 @router.get("/{id}/parts")

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from matseek.errors import MatseekError
-from matseek.web.routes.shared import PHOTO_BODY, Count, Only, Server, Uploaded, answer
+from matseek.web.routes.shared import PHOTO_BODY, Color, Count, Only, Server, Uploaded, answer
 from matseek.web.schemas import Matches
 
 router = APIRouter(prefix="/search", tags=["search"])
@@ -35,6 +35,7 @@ def search_photo(
     point: Points = None,
     exclude: Points = None,
     k: Count = 5,
+    color: Color = 1,
 ) -> Matches:
     """The materials closest to a photo, a box in it, or the material under points. The photo is not kept."""
     with upload.opened() as file:
@@ -45,6 +46,7 @@ def search_photo(
             exclude=[_numbers("exclude", each) for each in exclude or ()],
             k=k,
             only=only,
+            color=color,
         )
     return answer(matches)
 

@@ -43,6 +43,9 @@ Server = Annotated[Workspace, Depends(_workspace)]
 Only = Annotated[Filter, Depends(_filter)]
 Uploaded = Annotated[Upload, Depends(_upload)]
 Count = Annotated[int, Query(ge=1, le=limits.RESULTS, description="How many to give.")]
+Color = Annotated[
+    float, Query(ge=0, le=1, description="How much colour counts. At 0, only the pattern does.")
+]
 
 
 def answer(matches: list[Match]) -> Matches:

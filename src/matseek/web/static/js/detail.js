@@ -12,12 +12,12 @@ import { showLit, showMap, showThumbnail } from "./turntable.js";
 const [dialog, download, exporting] = ["#detail", "#download", "#export"].map($);
 const SIMILAR = 6;
 const ROLES = ["color", "normal", "roughness", "metalness", "height", "occlusion", "opacity", "emission"];
-const NO_TINT = "#ffffff";
+const [useTint, tint] = [$("#use-tint"), $("#tint")];
 const nextSignal = latestOnly();
 const busy = new Set(); // names being downloaded or exported
 let shown;
 
-/** `entries` has a `length` and `at(index)`. `region` is what a photo was searched for. */
+/** `entries` has a `length` and `at(index)`. `region` is what a photo was searched for, with its tint. */
 export function openDetail(entries, index, region) {
   const entry = index >= 0 && entries.at(index);
   if (!entry) return;
@@ -26,7 +26,8 @@ export function openDetail(entries, index, region) {
   $("#next").ariaDisabled = index === entries.length - 1;
   $("#beside").hidden = !region;
   if (region) drawRegion($("#beside canvas"), region);
-  [exporting.size.value, exporting.tint.value] = ["", NO_TINT]; // they were meant for another material
+  [exporting.size.value, useTint.checked] = ["", false]; // they were meant for another material
+  tint.value = region?.tint ?? "#808080";
   showHeading(entry);
   if (!dialog.open) dialog.showModal();
   raiseMessages();
@@ -114,7 +115,8 @@ function enableButtons() {
 
 async function order(kind, form) {
   const { name } = shown;
-  const given = [...new FormData(form)].filter(([, value]) => value.trim() && value !== NO_TINT);
+  const given = [...new FormData(form)].filter(([, value]) => value.trim());
+  if (form === exporting && useTint.checked) given.push(["tint", tint.value]);
   const lackedMaps = !download.hidden;
   busy.add(name);
   dialog.focus();
@@ -135,6 +137,7 @@ function searchLibrary(detail) {
 const step = (by) => openDetail(shown.entries, shown.index + by, shown.region);
 $("#previous").onclick = () => step(-1);
 $("#next").onclick = () => step(1);
+tint.oninput = () => (useTint.checked = true);
 $("#copy-name").onclick = () => copy(shown.name);
 $("#more-like").onclick = () => searchLibrary({ like: shown.name });
 for (const form of [download, exporting]) {

@@ -31,14 +31,14 @@ async function list({ keepPlace = false } = {}) {
   shelves.ariaBusy = !keepPlace;
   try {
     const query = filters.query();
-    const source =
-      like || text
-        ? (await call("/search", { query: { ...query, text, like, k: FOUND }, signal })).matches
-        : await new Listing(query, signal, () => grid.draw(), showError).load(0);
+    const asked = { query: { ...query, text, like, k: FOUND }, signal };
+    const found = like || text ? await call("/search", asked) : undefined;
+    const source = found?.matches ?? (await new Listing(query, signal, () => grid.draw(), showError).load(0));
     signal.throwIfAborted();
     const title = like ? `Like ${like}` : text ? `Best for “${text}”` : counted(source.length, "material");
     const cause = text ? "No material fits these words." : "No material passes these filters.";
     showState(title, !source.length && emptyState("search", "Nothing found", cause, filters.remedy()));
+    $("#weak-notice").hidden = !found?.matches.length || found.good_match;
     grid.show(source, { keepPlace });
   } catch (error) {
     if (!signal.aborted) showError(error);
@@ -47,6 +47,7 @@ async function list({ keepPlace = false } = {}) {
 
 function showState(title, state) {
   shelves.ariaBusy = false;
+  $("#weak-notice").hidden = true;
   $("#listing").textContent = title;
   $("#grid").hidden = Boolean(state);
   $("#grid-state").hidden = !state;

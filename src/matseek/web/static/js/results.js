@@ -19,10 +19,12 @@ import {
 
 const MATCHES = 24;
 const MATCHES_PER_PART = 3;
-const [panel, list, verdict] = [$("#results"), $("#matches"), $("#verdict")];
+const [panel, list, verdict, weight] = ["#results", "#matches", "#verdict", "#color-weight"].map($);
 const nextSignal = latestOnly();
 let again = () => {};
 const filters = filterMenus($("#photo-filters"), () => again());
+const queryFor = (k) => ({ ...filters.query(), color: weight.value, k });
+weight.onchange = () => again();
 onLibrary((_, changed) => changed && again({ quietly: true }));
 
 /** `onpart(number)` is called when a part is chosen to be the selection. */
@@ -63,12 +65,14 @@ async function showSelection(photo, signal) {
   $("#subject").textContent = selection ? `Selection, ${shareOf(selection)} of the photo` : "Whole photo";
   if (libraryIsEmpty()) return showEmptyLibrary();
 
-  const found = await photo.ask("search", { json, query: { ...filters.query(), k: MATCHES }, signal });
+  const found = await photo.ask("search", { json, query: queryFor(MATCHES), signal });
   signal.throwIfAborted();
   if (!found.matches.length) return showNothingPasses();
-  if (!selection) announce("Click a surface to search for it alone.");
-  else if (found.good_match) announce("The closest materials, best first.");
-  else announce("No good match. These are the nearest.", true);
+  const [good, weak] = selection
+    ? ["The closest materials, best first.", "These are the nearest."]
+    : Array(2).fill("Click a surface to search for it alone.");
+  announce(found.good_match ? good : `No good match. ${weak}`, !found.good_match);
+  $("#photo-tint").replaceChildren(swatch(found.matches[0].tint));
   list.replaceChildren(cardsOf(found.matches, { photo, selection }));
 }
 
@@ -99,11 +103,13 @@ async function showParts(photo, onpart, signal) {
   list.replaceChildren(...rows);
   panel.ariaBusy = false;
   for (const [index, selection] of photo.parts.entries()) {
-    const query = { ...filters.query(), k: MATCHES_PER_PART };
+    const query = queryFor(MATCHES_PER_PART);
     const found = await photo.ask("search", { json: { marks: [{ part: selection.part }] }, query, signal });
     signal.throwIfAborted();
     if (!found.matches.length) return showNothingPasses();
-    if (!found.good_match) rows[index].querySelector(".small").append(" · no good match");
+    const heading = rows[index].firstChild;
+    if (!found.good_match) heading.append(el("span", { className: "small warning" }, "No good match"));
+    heading.append(swatch(found.matches[0].tint));
     rows[index].lastChild.replaceWith(cardsOf(found.matches, { photo, selection }));
   }
 }
@@ -124,9 +130,19 @@ function partRow(photo, selection, onpart) {
 const shareOf = ({ share }) => (share < 0.01 ? "under 1%" : percent(share));
 const blankCards = (length) => el("div", { className: "cards" }, ...Array.from({ length }, blankCard));
 const cardsOf = (matches, region) =>
-  fillCards(el("div", { className: "cards" }), matches, (index) => openDetail(matches, index, region));
+  fillCards(el("div", { className: "cards" }), matches, (index) =>
+    openDetail(matches, index, { ...region, tint: matches[index].tint }),
+  );
+
+function swatch(tint) {
+  const title = "The photo's colour. To give it to a material, tick Tint when you export";
+  const patch = el("i");
+  patch.style.background = tint;
+  return el("span", { className: "swatch small", title }, patch, tint);
+}
 
 function announce(text, warning = false) {
+  $("#photo-tint").replaceChildren();
   verdict.textContent = text;
   verdict.classList.toggle("warning", warning);
 }
