@@ -8,12 +8,14 @@ import logging
 import os
 import re
 import socket
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import ray
 from ray.exceptions import RayError
@@ -22,6 +24,7 @@ from matseek.devices import check_device_name, choose_device
 from matseek.errors import MatseekError
 from matseek.index.pool import Files, Input, Output, Workers
 
+_ANSWER_SECONDS = 10
 _RETRIES = 3  # of a call whose worker died
 
 
@@ -36,11 +39,15 @@ def joined(address: str, device: str, per_gpu: int) -> Iterator[Workers]:
         return
     try:
         try:
+            if address != "auto":
+                # Ray would take most of a minute, and print warnings, to find that nothing is there.
+                head = urlsplit(f"//{address}")
+                socket.create_connection((head.hostname, head.port or 0), _ANSWER_SECONDS).close()
             ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL)
         except (OSError, RuntimeError, ValueError, RayError) as error:
             raise MatseekError(
                 f"Cannot join the Ray cluster at {address}. It must be running, with this machine as one of "
-                f"its nodes. Ray says: {_gist(error)}"
+                f"its nodes: {_gist(error)}"
             ) from error
         yield _Cluster(device, per_gpu)
     finally:
@@ -142,4 +149,4 @@ def _node() -> str:
 
 def _gist(error: Exception) -> str:
     cause = getattr(error, "cause", None) or error
-    return " ".join(str(cause).split())[:300] or type(cause).__name__
+    return textwrap.shorten(str(cause), 500) or type(cause).__name__

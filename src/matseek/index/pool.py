@@ -118,7 +118,6 @@ def cluster(address: str, device: str = "cpu", *, per_gpu: int = 1) -> AbstractC
 _RAY_DEFAULTS = {
     # Or Ray looks up the route to a public DNS server to learn this machine's address, which its node knows.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    # Or it tries a silent address for two minutes, with a page of warnings.
+    # Or it tries twenty times over to join a cluster that has gone.
     "RAY_NUM_REDIS_GET_RETRIES": "1",
-    "RAY_BACKEND_LOG_LEVEL": "error",
 }
