@@ -195,6 +195,21 @@ def test_zeros_may_follow_a_jpeg_but_not_replace_its_end(tmp_path):
         read_folder(tmp_path)
 
 
+def test_pillows_limit_neither_binds_a_map_nor_lapses_for_other_threads(tmp_path, monkeypatch):
+    path = tmp_path / "a_color.jpg"
+    # A comment with a frame marker in it, as an EXIF thumbnail has, and padding before the next segment.
+    Image.new("RGB", (96, 40), (200, 90, 30)).save(path, comment=b"\xff\xc0\0\x11\x08\0\x02\0\x02")
+    path.write_bytes(path.read_bytes().replace(b"\xff\xdb", b"\0\xff\xff\xdb", 1))
+    limits, check = set(), Image._decompression_bomb_check
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    monkeypatch.setattr(
+        Image, "_decompression_bomb_check", lambda size: (limits.add(Image.MAX_IMAGE_PIXELS), check(size))
+    )
+    color = read_folder(tmp_path, max_side=24).color
+    assert color.shape == (10, 24, 3) and limits == {1000}
+    np.testing.assert_allclose(srgb.to_bytes(color)[5, 5], (200, 90, 30), atol=2)
+
+
 def test_lab_is_refused(tmp_path):
     Image.new("LAB", (16, 16)).save(tmp_path / "a_color.tif")
     with pytest.raises(MatseekError, match="Lab"):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from photos import pictures
 from photos.pictures import picture
@@ -34,6 +34,7 @@ def test_a_truncated_photo_is_refused(tmp_path, kind):
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.sampled_from(sorted(FILES)), st.dictionaries(st.integers(0, 700), st.integers(0, 255), min_size=1))
+@example(kind="JPEG", changes={44: 1})  # an orientation tag without a value
 def test_a_damaged_photo_gives_pixels_or_a_message(tmp_path_factory, kind, changes):
     content = bytearray(FILES[kind])
     for place, value in changes.items():

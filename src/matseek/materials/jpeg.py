@@ -1,12 +1,14 @@
 """JPEG through Pillow, which can decode it at a half, a quarter or an eighth of its size."""
 
-import threading
+import io
+import struct
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-from PIL import Image, JpegImagePlugin
+from PIL import JpegImagePlugin
 
 from matseek.materials.shrinking import STRIP_PIXELS, block_side
 from matseek.materials.stored_image import StoredImage, check_size
@@ -16,7 +18,9 @@ SIGNATURE = b"\xff\xd8\xff"
 _END_MARKER = b"\xff\xd9"
 _TAIL_BYTES = 1 << 14
 _MOST_STRAY_ZEROS = 1024  # at the end of whatever a camera has appended to a whole picture
-_lifting_limit = threading.Lock()
+_FRAME_MARKERS = frozenset({*range(0xC0, 0xD0), 0xDE}) - {0xC4, 0xC8, 0xCC}
+_BARE_MARKERS = frozenset({0x00, 0x01, 0xFF, *range(0xD0, 0xDA)})  # padding, and those with no content
+_SCAN_MARKER = 0xDA
 
 
 @contextmanager
@@ -44,15 +48,43 @@ def open_jpeg(path: Path, max_side: int) -> Iterator[StoredImage]:
 
 
 def _read_header(path: Path) -> JpegImagePlugin.JpegImageFile:
-    """Pillow refuses 16K, by a limit that can only be lifted for the whole process. Ours is checked next."""
-    with _lifting_limit:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        return _JpegOfAnySize(path)
+    except SyntaxError as error:
+        raise OSError("its JPEG header is damaged") from error
+
+
+class _JpegOfAnySize(JpegImagePlugin.JpegImageFile):
+    """Pillow refuses 16K as it reads a header, by a limit that all threads share. Ours is checked next."""
+
+    def _open(self) -> None:
+        file = self.fp
+        assert file
+        header, size = _header_without_size(file)
+        self.fp = io.BytesIO(header)
         try:
-            return JpegImagePlugin.JpegImageFile(path)
-        except SyntaxError as error:
-            raise OSError("its JPEG header is damaged") from error
+            super()._open()
         finally:
-            Image.MAX_IMAGE_PIXELS = limit
+            self.fp = file
+        self._size = size
+        self.tile = [tile._replace(extents=tile.extents and (0, 0, *size)) for tile in self.tile]
+
+
+def _header_without_size(file: IO[bytes]) -> tuple[bytearray, tuple[int, int]]:
+    """The segments up to the first scan, which now tell of one pixel, and the size that they told of."""
+    header, size, previous = bytearray(SIGNATURE[:2]), (0, 0), 0
+    while byte := file.read(1):
+        if previous == 0xFF and byte[0] not in _BARE_MARKERS:
+            length = file.read(2)
+            content = bytearray(file.read(max(0, int.from_bytes(length) - 2)))
+            if byte[0] in _FRAME_MARKERS:
+                size = struct.unpack_from(">HH", content, 1)[::-1]
+                struct.pack_into(">HH", content, 1, 1, 1)
+            header += b"\xff" + byte + length + content
+            if byte[0] == _SCAN_MARKER:
+                break
+        previous = byte[0]
+    return header, size
 
 
 def _check_ending(path: Path) -> None:

@@ -53,7 +53,7 @@ def _camera_space(image: Image.Image) -> ColourSpace | None:
         return None
     try:
         index = image.getexif().get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
-    except (KeyError, SyntaxError):  # no such directory, or damaged EXIF data
+    except (KeyError, SyntaxError, IndexError):  # no such directory, or damaged EXIF data
         return None
     if index != "R03":
         return None

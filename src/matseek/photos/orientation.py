@@ -23,7 +23,7 @@ def read_orientation(image: Image.Image) -> int:
         image.load()
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except SyntaxError:  # how Pillow reports damaged EXIF data
+    except (SyntaxError, IndexError):  # how Pillow reports damaged EXIF data
         return 1
     return orientation if orientation in _TRANSPOSES else 1
 
