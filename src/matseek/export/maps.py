@@ -4,7 +4,9 @@ A file that is right as it stands is handed on byte for byte. One that needs onl
 integers, which loses nothing. The rest go through the reader that indexing uses.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +56,7 @@ class Maps:
         self._root, self._set, self._resolution = root, texture_set, resolution
         # Reading small proves that every file is whole, and shows which of them mean what they say.
         self._small = MapReader(root, texture_set, MEASURING_SIDE)
+        self._small.decode_together(ROLES)
         reading = read_maps(self._small, convention)
         self._convention = reading.normal_convention
         self.preview: Material = reading.material
@@ -67,7 +70,7 @@ class Maps:
         planes = {role: self._planes(role, role == recipe.inverted) for role in recipe.roles}
         if whole := self._whole_file(recipe, planes):
             return whole
-        files: dict[MapSource, np.ndarray] = {}
+        files = self._stored([plane for part in planes.values() for plane in part])
         parts = {
             role: self._pixels(role, role == recipe.inverted, planes[role], files)
             for role in recipe.roles
@@ -86,10 +89,11 @@ class Maps:
 
     def is_cutout(self) -> bool:
         """Whether the opacity is holes in something solid, and not a veil."""
-        opacity = self._pixels("opacity", False, self._planes("opacity", False), {})[::2, ::2]
+        planes = self._planes("opacity", False)
+        opacity = self._pixels("opacity", False, planes, self._stored(planes))[::2, ::2]
         eight_bits = at_depth(opacity, 8)
-        solid, partial = np.mean(eight_bits > 229), np.mean((eight_bits > 25) & (eight_bits <= 229))
-        return bool(partial < 0.3 * solid)
+        solid, veiled = np.mean(eight_bits > 229), np.mean((eight_bits > 25) & (eight_bits <= 229))
+        return bool(veiled < 0.3 * solid)
 
     def _decoded(self, role: str) -> Decoded:
         return self._small.decoded(role if role in self._set.maps else "color")
@@ -130,13 +134,16 @@ class Maps:
             return None
         return Picture(decoded.common_format, stored_bytes(self._root, wanted[0].file))
 
+    def _stored(self, planes: list[_Plane]) -> dict[MapSource, np.ndarray]:
+        files = list(dict.fromkeys(plane.file for plane in planes))
+        with ThreadPoolExecutor() as threads:
+            return dict(zip(files, threads.map(partial(stored_pixels, self._root), files), strict=True))
+
     def _pixels(
         self, role: str, inverted: bool, planes: list[_Plane], files: dict[MapSource, np.ndarray]
     ) -> np.ndarray:
         if planes:
-            if (file := planes[0].file) not in files:
-                files[file] = stored_pixels(self._root, file)
-            stored = files[file]
+            stored = files[planes[0].file]
             pixels = np.stack([~stored[..., c] if flip else stored[..., c] for _, c, flip in planes], axis=2)
         else:
             pixels = quantised(self._worked_out(role, inverted), self._decoded(role).bits)

@@ -1,15 +1,16 @@
 """Integer pixels to image files."""
 
-import io
-import tempfile
+import struct
 import zlib
-from pathlib import Path
-from typing import Any, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from matseek.errors import MatseekError
+_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # PNG's, by the number of channels
+_UP_FILTER = 2
+_BAND_BYTES = 1 << 20
+_ZLIB_START, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"
 
 
 class Picture(NamedTuple):
@@ -31,28 +32,29 @@ def at_depth(pixels: np.ndarray, bits: int) -> np.ndarray:
 
 
 def encode_png(pixels: np.ndarray) -> Picture:
-    """H x W x C pixels at their own depth, with straight alpha and no word on their colour space."""
-    if pixels.dtype == np.uint16 and pixels.shape[2] > 1:
-        return Picture("png", _deep_png(pixels))
-    encoded = io.BytesIO()
-    # Surfaces rarely repeat a run of pixels: looking for none halves the time, and the file is no larger.
-    Image.fromarray(pixels if pixels.shape[2] > 1 else pixels[..., 0]).save(
-        encoded, "PNG", compress_type=zlib.Z_RLE
-    )
-    return Picture("png", encoded.getvalue())
+    """H x W x C pixels at their own depth, with straight alpha and no word on their colour space.
 
-
-def _deep_png(pixels: np.ndarray) -> bytes:
-    """Pillow writes 16 bits only in grey."""
-    import OpenImageIO
-
+    Pillow writes 16 bits only in grey, uses one core, and spends most of its time in choosing filters.
+    """
     height, width, channels = pixels.shape
-    spec = OpenImageIO.ImageSpec(width, height, channels, "uint16")
-    spec.attribute("oiio:UnassociatedAlpha", 1)
-    spec.attribute("compression", "rle")
-    with tempfile.TemporaryDirectory(prefix="matseek-") as folder:
-        path = Path(folder, "map.png")
-        file: Any = OpenImageIO.ImageOutput.create("png")
-        if not (file.open(str(path), spec) and file.write_image(pixels) and file.close()):
-            raise MatseekError(f"Cannot write the temporary file {path}: {file.geterror()}")
-        return path.read_bytes()
+    rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _UP_FILTER, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    with ThreadPoolExecutor() as threads:
+        bands = threads.map(_deflate, np.array_split(filtered.ravel(), 1 + filtered.size // _BAND_BYTES))
+        stream = [_ZLIB_START, *bands, _LAST_BLOCK + zlib.adler32(filtered.data).to_bytes(4)]
+    header = struct.pack(">IIBBxxx", width, height, 8 * pixels.itemsize, _COLOR_TYPES[channels])
+    chunks = [_chunk(b"IHDR", header), *(_chunk(b"IDAT", part) for part in stream), _chunk(b"IEND", b"")]
+    return Picture("png", b"".join([b"\x89PNG\r\n\x1a\n", *chunks]))
+
+
+def _deflate(band: np.ndarray) -> bytes:
+    """Blocks that end on a whole byte, so that the next band's can follow."""
+    # Surfaces rarely repeat a pattern of pixels: looking for none halves the time.
+    compressor = zlib.compressobj(wbits=-zlib.MAX_WBITS, strategy=zlib.Z_RLE)
+    return compressor.compress(band.data) + compressor.flush(zlib.Z_SYNC_FLUSH)
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return b"".join([len(data).to_bytes(4), kind, data, zlib.crc32(data, zlib.crc32(kind)).to_bytes(4)])

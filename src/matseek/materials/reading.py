@@ -1,6 +1,7 @@
 """Bring a texture set's files to one canonical material."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -103,6 +104,12 @@ class MapReader:
                 cutout="color" in shares and self._alpha_is_free(),
             )
         return self._files[file]
+
+    def decode_together(self, roles: Collection[str]) -> None:
+        """Decode these roles' files now, side by side, for a caller who has only this set to read."""
+        by_file = {self.maps[role].location(self.root): role for role in roles if role in self.maps}
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(self.decoded, by_file.values()))
 
     def _same_file(self, role: str, other: str) -> bool:
         first, second = self.maps[role], self.maps[other]
