@@ -94,4 +94,6 @@ def _strips(file: Any, spec: Any, file_format: str, as_floats: bool) -> Iterator
         if strip is None:
             raise OSError(_failure(file))
         strip = strip.reshape(end - top, spec.width, channels)
-        yield np.nan_to_num(strip, copy=False, posinf=1, neginf=0) if as_floats else strip
+        if as_floats and not np.isfinite(strip).all():  # asking takes a tenth of the time of mending
+            np.nan_to_num(strip, copy=False, posinf=1, neginf=0)
+        yield strip

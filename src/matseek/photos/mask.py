@@ -28,8 +28,8 @@ def read_mask(source: ImageSource, photo_size: tuple[int, int]) -> Image.Image:
 
 def threshold(grey: Image.Image) -> Image.Image:
     """White where an L image has more than half its own peak, so that 0/1 and 0/255 read alike."""
-    peak = max(level for level, count in enumerate(grey.histogram()) if count)
-    return grey.point([255 * (2 * level > peak) for level in range(256)])
+    levels = np.asarray(grey)
+    return Image.fromarray((levels > levels.max() // 2) * np.uint8(255))
 
 
 def _selected(values: np.ndarray) -> np.ndarray:
@@ -44,7 +44,7 @@ def _black_and_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         return Image.fromarray(_selected(np.asarray(image))).convert("L")
     if image.mode in ("1", "L", "LA"):
-        return threshold(image.convert("L"))
+        return threshold(image if image.mode == "L" else image.convert("L"))
     # The brightest channel, since labelling tools paint in pure red or blue.
     return threshold(reduce(ImageChops.lighter, image.convert("RGB").split()))
 

@@ -26,6 +26,12 @@ class Camera:
     distance: float = 3.0
     field_of_view: float = 0.6
 
+    @property
+    def backward(self) -> np.ndarray:
+        """The unit vector from the origin to the camera."""
+        level = np.cos(self.elevation)
+        return np.array([level * np.sin(self.azimuth), -level * np.cos(self.azimuth), np.sin(self.elevation)])
+
 
 def read_mesh(path: Path) -> trimesh.Trimesh:
     """A Y-up model file as one Z-up mesh, centred and scaled into the unit cube."""
@@ -80,8 +86,7 @@ def box_projection(position: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray
 
 def _camera_rays(camera: Camera, size: int) -> tuple[np.ndarray, np.ndarray]:
     rightward = np.array([np.cos(camera.azimuth), np.sin(camera.azimuth), 0])
-    level = np.cross(rightward, [0, 0, 1])
-    backward = level * np.cos(camera.elevation) + np.array([0, 0, np.sin(camera.elevation)])
+    backward = camera.backward
     right, up = (
         values.reshape(-1, 1) * np.tan(camera.field_of_view / 2) for values in screen_coordinates(size)
     )

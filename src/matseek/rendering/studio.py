@@ -1,6 +1,6 @@
 """The fixed light and views in which every library material is shown and embedded."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -21,8 +21,7 @@ _KNEE = 0.75
 
 def index_views(material: Material) -> list[Region]:
     """A flat swatch and a sphere: what the encoder sees of a material."""
-    texture = pack_texture(material)
-    return [crop_to_mask(*_photograph(texture, shape)) for shape in (swatch(_VIEW_SIDE), sphere(_VIEW_SIDE))]
+    return [crop_to_mask(*view) for view in _photographs(material)]
 
 
 def sphere_view(material: Material) -> Region:
@@ -32,8 +31,9 @@ def sphere_view(material: Material) -> Region:
 
 def render_thumbnail(material: Material, size: int = 128) -> Image.Image:
     """The material on a sphere, as RGBA with a clear background."""
-    pixels, mask = _photograph(pack_texture(material), sphere(2 * size))
-    return Image.fromarray(np.dstack([pixels, mask * np.uint8(255)])).reduce(2)
+    pixels, mask = _photographs(material)[1]
+    picture = Image.fromarray(np.dstack([pixels, mask * np.uint8(255)]))
+    return picture.resize((size, size), Image.Resampling.HAMMING)
 
 
 @cache
@@ -52,6 +52,13 @@ def display(radiance: np.ndarray) -> np.ndarray:
     """8-bit sRGB. Highlights roll off, so that white materials keep their pattern."""
     excess = np.maximum(radiance - _KNEE, 0)
     return srgb.to_bytes(radiance - excess * excess / (excess + 1 - _KNEE))
+
+
+# Each of an index run's threads asks for a material's views, and then for its thumbnail.
+@lru_cache(maxsize=8)
+def _photographs(material: Material) -> list[tuple[np.ndarray, np.ndarray]]:
+    texture = pack_texture(material)
+    return [_photograph(texture, shape) for shape in (swatch(_VIEW_SIDE), sphere(_VIEW_SIDE))]
 
 
 def _photograph(texture: Texture, shape: GBuffer) -> tuple[np.ndarray, np.ndarray]:
