@@ -60,6 +60,8 @@ class Finder:
             only: What a material must be to be ranked at all.
             color: How much colour counts, from 1 down to 0 for "this pattern, in any colour".
         """
+        if point is None and selector != "material":
+            raise MatseekError(f'The selector "{selector}" needs a point on the surface.')
         if point is None and not len(exclude):
             return self.search_region(read_region(photo, mask=mask, box=box), k=k, only=only, color=color)
         if mask is not None or box is not None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from library.textures import write_set
 
-from matseek import MatseekError, srgb
+from matseek import Library, MatseekError, srgb
 from matseek.catalogue.building import build_catalogue
 from matseek.catalogue.finish import guess_finish
 from matseek.encoder import Encoder
@@ -49,11 +49,21 @@ def test_a_catalogue_lists_the_two_vendors_and_no_local_path(sources):
     ],
 )
 def test_a_failed_build_leaves_the_old_catalogue(sources, file, text, message):
-    (out := sources / "catalogue.sqlite").write_bytes(b"old")
+    build_catalogue(sources, sources / "classes.csv", out := sources / "catalogue.sqlite")
+    old = out.read_bytes()
     (sources / file).write_text(text)
     with pytest.raises(MatseekError, match=message):
         build_catalogue(sources, sources / "classes.csv", out)
-    assert out.read_bytes() == b"old"
+    assert out.read_bytes() == old
+
+
+def test_nothing_but_a_catalogue_is_replaced(sources):
+    Library(sources / "library").add(sources / "polyhaven")
+    for out in (sources / "library" / "index.sqlite", sources / "classes.csv"):
+        before = out.read_bytes()
+        with pytest.raises(MatseekError, match="not a"):
+            build_catalogue(sources, sources / "classes.csv", out)
+        assert out.read_bytes() == before
 
 
 def texels(*colors, **maps):

@@ -98,6 +98,7 @@ def test_a_mistake_gets_one_line(search, arguments, cause):
     [
         ({"point": (1, 1), "box": (0, 0, 9, 9)}, "only one"),
         ({"point": (1, 1), "selector": "magic"}, "must be"),
+        ({"box": (0, 0, 9, 9), "selector": "sam"}, "needs a point"),
     ],
 )
 def test_python_refuses_the_like(folder, keywords, cause):

@@ -17,7 +17,7 @@ from matseek.index.results import Match
 from matseek.library import Library
 from matseek.photos.query import read_region
 from matseek.selection.canvas import Canvas
-from matseek.sheet import region_picture
+from matseek.sheet.cards import region_picture
 from matseek.vendors.getting import to_download
 from matseek.verdict import confidence_text, has_good_match
 

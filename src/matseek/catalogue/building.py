@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from matseek.catalogue import listed
 from matseek.catalogue.finish import guess_finish
 from matseek.catalogue.listing import insert_listed
 from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE, Encoder
@@ -16,6 +17,7 @@ from matseek.index.database import Database
 from matseek.index.embedding import Embedding, embed
 from matseek.index.names import fold
 from matseek.index.pool import Progress, map_in_order, silent
+from matseek.index.results import OWN_SOURCE
 from matseek.materials.reading import read_material
 from matseek.materials.scanning import scan
 
@@ -43,6 +45,8 @@ def build_catalogue(
     `materials` holds a folder `SOURCE/ID` for each row of its `manifest.csv` (id, source, category, tags).
     `classes` is a CSV file with the columns id and class.
     """
+    if OWN_SOURCE in listed(out).values():  # which also refuses a file that is no index at all
+        raise MatseekError(f"{out} is a library's index, and not a catalogue to replace.")
     entries = _read_entries(materials / "manifest.csv", classes)
     embed_entry = partial(_embed_entry, Encoder(model, threads=1), materials)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -24,7 +25,8 @@ def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
 
 def print_swatch(text: str, color: str) -> None:
     """A line that, on a terminal, ends in a patch of the colour "#rrggbb"."""
-    typer.echo(f"{printable(text)}  {_styled(6 * ' ', bg=tuple(bytes.fromhex(color[1:])))}".rstrip())
+    patch = _styled(" " * 6, bg=tuple(bytes.fromhex(color[1:]))) if sys.stdout.isatty() else ""
+    typer.echo(f"{printable(text)} {patch}".rstrip())
 
 
 def _styled(text: str, **style: Any) -> str:

@@ -1,6 +1,5 @@
 """Listen on an address, and serve a library there."""
 
-import os
 import re
 import socket
 import threading
@@ -63,7 +62,7 @@ def _listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "the address is not known"
+        cause = str(error.strerror).partition(" (while")[0]  # the rest repeats the address
         raise MatseekError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port or --host."
         ) from None
