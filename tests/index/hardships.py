@@ -13,11 +13,12 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+from index.crowds import add, assert_exact, crowd, random_change
 from library.textures import COLORS, picture, write_set
 
 from matseek import Library, MatseekError
 from matseek.encoder import Encoder
-from matseek.index import editing, updating
+from matseek.index import editing, filing, shortlisting, updating
 from matseek.index.database import INDEX_FILE
 from matseek.index.pool import silent
 from matseek.index.reader import Index
@@ -85,6 +86,35 @@ def kills(work):
     online = {info.name for info in index.materials(encoder.fingerprint) if not info.offline}
     assert {name: final[name] for name in online} == on_disk
     return {"killed": killed, "interrupted_writes": interrupted_writes}
+
+
+def kills_while_filing(work):
+    """Kill a process that keeps changing a large library and making its cells anew; search after each."""
+    filing.LARGE, filing.MOST_CHANGES = 500, 0
+    shortlisting._DEVIATIONS = 20  # so that no estimate is too far off
+    chance, index = random.Random(0), Index(work / INDEX_FILE)
+    add(index, crowd(1000))
+    filing.refile(index.database, "m", silent)
+    makings, interrupted_writes = set(), 0
+    while len(makings) < 6 or interrupted_writes < 6:
+        seed = chance.randrange(2**32)
+        if not (child := os.fork()):
+            try:
+                changes = np.random.default_rng(seed)
+                while True:
+                    random_change(index, changes)
+                    filing.refile(index.database, "m", silent)
+            finally:
+                os._exit(1)
+        time.sleep(chance.uniform(0, 0.5))
+        os.kill(child, signal.SIGKILL)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, "a run failed by itself"
+        interrupted_writes += (index.folder / f"{INDEX_FILE}-journal").exists()
+        for reader in (index, Index(index.database.path)):
+            assert_exact(reader, crowd(3, seed))
+        with index.database.reading() as connection:
+            makings.add(filing.filed(connection)["token"])
+    return {"makings": len(makings)}
 
 
 def contents(file):

@@ -20,7 +20,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork, res
 
 def endure(hardship, work):
     script = Path(__file__).with_name("hardships.py")
-    environment = os.environ | {"PYTHONPATH": str(script.parent.parent)}
+    environment = os.environ | {"PYTHONPATH": str(script.parent.parent), "OMP_NUM_THREADS": "1"}  # it forks
     run = subprocess.run(
         [sys.executable, script, hardship, work], env=environment, capture_output=True, text=True
     )
@@ -33,6 +33,11 @@ def test_kills_at_random_moments_lose_and_mix_up_nothing(tmp_path):
     counts = endure("kills", tmp_path)
     assert counts["killed"] >= 50
     assert counts["interrupted_writes"] > 0
+
+
+@posix_only
+def test_kills_leave_a_large_librarys_cells_whole_and_in_use(tmp_path):
+    assert endure("kills_while_filing", tmp_path)["makings"] >= 6
 
 
 @posix_only

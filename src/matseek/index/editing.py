@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
+from matseek.index.filing import refile
 from matseek.index.names import find, fold
 from matseek.index.pool import THREADS, Progress, Workers, silent
 from matseek.index.reader import Index
@@ -38,7 +39,9 @@ def add_folders(
         if folder not in known and not folder.is_dir():
             raise MatseekError(f"{folder} is a file: name the folder that holds it.")
     with index.database.locked(lambda: progress("Waiting for another index run", 0, 0)):
-        return Update(index, encoder, progress, workers, device).run(folders, prune=prune)
+        report = Update(index, encoder, progress, workers, device).run(folders, prune=prune)
+        refile(index.database, encoder.fingerprint, progress)
+    return report
 
 
 def _same_but_for_case(root: Path, path: Path) -> bool:
@@ -49,10 +52,12 @@ def _same_but_for_case(root: Path, path: Path) -> bool:
 def remove_root(index: Index, folder: str | PathLike[str]) -> Report:
     with index.database.reading() as connection:
         index.root_map.find(connection, folder)  # refuses before the lock makes a library
-    with index.database.locked(), index.database.writing() as connection:
-        root = index.root_map.find(connection, folder)
-        names = [known.name for known in select_known(connection, "root", root.id)]
-        connection.execute("DELETE FROM roots WHERE id = ?", [root.id])
+    with index.database.locked():
+        with index.database.writing() as connection:
+            root = index.root_map.find(connection, folder)
+            names = [known.name for known in select_known(connection, "root", root.id)]
+            connection.execute("DELETE FROM roots WHERE id = ?", [root.id])
+        refile(index.database, None, silent)
     return Report(removed=names)
 
 
@@ -74,6 +79,7 @@ def relink_root(
                         connection.execute(statement, {"root": root.id, "copy": copy.id})
             index.root_map.record(connection, new, root.id)
         report = Update(index, encoder, progress).run([new])
+        refile(index.database, encoder.fingerprint, progress)
     report.relinked += [name for name in report.reused if name in names]
     report.reused = [name for name in report.reused if name not in names]
     return report

@@ -1,6 +1,7 @@
 """Questions to one index file, a library's or the catalogue's. None of them writes."""
 
 import json
+import sqlite3
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from matseek.index.ranking import Query, VectorCache
 from matseek.index.results import MaterialInfo, Root
 from matseek.index.roots import RootMap, holds_files
 from matseek.index.schema import VECTOR_TYPE
+from matseek.index.shortlisting import Shortlister
 from matseek.materials.texture_set import TextureSet
 
 _LISTED = "folded_name IN (SELECT value FROM json_each(?))"
@@ -24,20 +26,30 @@ class Index:
         self.folder = file.parent
         self.database = Database(file)
         self.root_map = RootMap(self.folder, mounts or {})
-        self._vectors = VectorCache()
+        self._shortlister, self._vectors = Shortlister(), VectorCache()
 
     def nearest(
         self, query: Query, model: str, k: int, only: Filter = EVERYTHING
     ) -> list[tuple[MaterialInfo, float]]:
         """The best `k` of the materials that `model` embedded, with their scores."""
         with self.database.reading() as connection:
-            ranked = self._vectors.nearest(connection, model, query, k, only)
+            ranked = self.rank(connection, model, query, k, only)
             rows = [
                 (connection.execute("SELECT * FROM materials WHERE id = ?", [material]).fetchone(), score)
                 for material, score in ranked
             ]
             roots = self.root_map.place(connection)
         return [(describe(row, roots, model), score) for row, score in rows]
+
+    def rank(
+        self, connection: sqlite3.Connection, model: str, query: Query, k: int, only: Filter = EVERYTHING
+    ) -> list[tuple[int, float]]:
+        """As `nearest`, with ids."""
+        ranked = self._shortlister.nearest(connection, model, query, k, only)
+        if ranked is None:
+            return self._vectors.nearest(connection, model, query, k, only)
+        self._vectors = VectorCache()  # frees what exact searches held while the library grew
+        return ranked
 
     def can_rank(self, model: str) -> bool:
         with self.database.reading() as connection:
