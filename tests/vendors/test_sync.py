@@ -1,6 +1,7 @@
 import pytest
 from cli.commands import run
-from library.textures import best, write_other_model
+from library.textures import COLORS, best, write_other_model
+from PIL import Image, ImageStat
 
 from matseek import Library, MatseekError, catalogue
 from matseek.index.database import Database
@@ -51,6 +52,13 @@ def test_new_materials_become_searchable_from_small_samples_and_export_downloads
     outcome = run("sync")
     assert "0 materials added, 5 known" in outcome.out and "Poly Haven" in outcome.out
     assert not service.asked("/dl") + service.asked("/media")
+
+
+def test_a_catalogue_match_is_exported_in_the_photos_colour(shipped, tmp_path):
+    match = best(Library(), "yellow")
+    color = Library().export(match.name, format="maps", out=tmp_path / "out", tint=match.tint).maps["color"]
+    assert match.source == "Poly Haven"
+    assert ImageStat.Stat(Image.open(color)).median == pytest.approx(COLORS["yellow"], abs=4)
 
 
 def test_a_failure_spares_the_rest_and_is_made_up_for(service, shipped):
