@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,9 @@ from matseek.devices import choose_device
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 from matseek.index.pool import silent
+
+if TYPE_CHECKING:
+    from matseek.datasets.folder import Dataset
 
 
 class Preset(StrEnum):
@@ -60,7 +63,7 @@ def train(
         progress = bars if leads else silent
         if leads:
             print_line(f"Training on {device}{f', in {processes()} processes' if processes() > 1 else ''}.")
-        datasets = []
+        datasets: list[Dataset] = []
         if preset == Preset.MARI:
             with needs_extra("paper"):
                 from matseek.datasets.sources import find_photos, find_synthetic_sources
