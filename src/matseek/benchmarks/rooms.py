@@ -42,8 +42,8 @@ def render_rooms(
                 ).items()
             }
             panorama = random_light(random, lights).panoramas[0]
-            room = {"slots": slots, "panorama": panorama, "camera": astuple(layout.camera), "side": SIDE}
-            np.savez(Path(scratch, f"{number:02}.npz"), allow_pickle=False, **room, **surfaces)
+            view = {"panorama": panorama, "light_turn": 0, "camera": astuple(layout.camera), "side": SIDE}
+            np.savez(Path(scratch, f"{number:02}.npz"), allow_pickle=False, slots=slots, **view, **surfaces)
         time_process([blender_python, PEERS / "cycles_rooms.py", scratch])
         for picture in Path(scratch).glob("*.jpg"):
             shutil.copy(picture, out)
@@ -52,11 +52,14 @@ def render_rooms(
 def _surface(layout: Layout, slot: int, folder: Path, repeats: float) -> dict[str, np.ndarray]:
     mesh = layout.mesh.submesh([layout.slots == slot], append=True).smooth_shaded  # type: ignore[union-attr]
     material = read_folder(folder)
+    roughness = np.full((1, 1), DEFAULT_ROUGHNESS) if material.roughness is None else material.roughness
     return {
         "vertices": mesh.vertices,
         "faces": mesh.faces,
         "corner_uvs": box_projection(mesh.triangles, mesh.face_normals[:, None])[0] * repeats,
         "color": material.color,
-        "roughness": np.full((1, 1), DEFAULT_ROUGHNESS) if material.roughness is None else material.roughness,
-        "normal": np.array([[[0.0, 0, 1]]]) if material.normal is None else material.normal,
+        "normal": (np.array([[[0.0, 0, 1]]]) if material.normal is None else material.normal) / 2 + 0.5,
+        "finish": np.dstack(
+            [roughness, np.zeros_like(roughness), np.ones_like(roughness)]
+        ),  # solid, no metal
     }

@@ -2,30 +2,33 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
-from cycles_views import add_light, add_object
+
+sys.path.append(str(Path(__file__).parents[2] / "datasets"))  # this Python has no matseek
+
+from cycles_worker import Stage
+
+
+class Room(Stage):
+    def add_surface(self, shot: dict[str, Any]) -> None:
+        """A shape and material besides the earlier ones, where `apply` alone would replace them."""
+        self.shape = bpy.data.objects.new("shape", bpy.data.meshes.new("shape"))
+        bpy.context.collection.objects.link(self.shape)
+        self._add_material()
+        self.apply(shot)
 
 
 def render_room(file: Path) -> None:
-    data = np.load(file)
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    scene = bpy.context.scene
+    data, room = dict(np.load(file)), Room(samples=10)
     for slot in data["slots"]:
-        prefix = f"{slot}."
-        add_object({key.removeprefix(prefix): data[key] for key in data if key.startswith(prefix)})
-    add_light(scene, data["panorama"])
-    azimuth, elevation, distance, field_of_view = data["camera"]
-    level = distance * np.cos(elevation)
-    scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
-    scene.camera.location = level * np.sin(azimuth), -level * np.cos(azimuth), distance * np.sin(elevation)
-    scene.camera.rotation_euler = np.pi / 2 - elevation, 0, azimuth
-    scene.camera.data.angle = field_of_view
-    scene.render.engine, scene.cycles.samples, scene.cycles.max_bounces = "CYCLES", 10, 3
+        room.add_surface({key.removeprefix(f"{slot}."): values for key, values in data.items()})
+    scene = room.scene
+    scene.cycles.max_bounces, scene.cycles.use_denoising, scene.render.film_transparent = 3, True, False
     scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "FAST", "BALANCED"
     scene.render.threads_mode, scene.render.threads = "FIXED", 1
-    scene.render.resolution_x = scene.render.resolution_y = int(data["side"])
     scene.view_settings.exposure = 0.7
     scene.render.image_settings.file_format = "JPEG"
     bpy.ops.render.render()
@@ -33,5 +36,5 @@ def render_room(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    for room in sorted(Path(sys.argv[1]).glob("*.npz")):
-        render_room(room)
+    for saved in sorted(Path(sys.argv[1]).glob("*.npz")):
+        render_room(saved)
