@@ -1,47 +1,33 @@
 """Time the export of a texture set as GLB, beside Blender's own glTF exporter."""
 
 import sys
-import tempfile
+from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
-import numpy as np
-from PIL import Image
-
-from matseek.benchmarks.timing import PEERS, Comparison, time_call, time_process
+from matseek.benchmarks import ours
+from matseek.benchmarks.texture_sets import write_set
+from matseek.benchmarks.timing import PEERS, Comparison, Run, Worker, scratch_folder, time_process
 from matseek.library import Library
 
-_MEANS = {"color": (150, 110, 80), "normal_gl": (128, 128, 245), "roughness": (150,), "metalness": (60,)}
+_SIDES = (256, 2048, 2048, 2048, 4096)  # the first only warms both sides up
 
 
-def export_glb(blender_python: Path, side: int = 2048, runs: int = 3) -> list[Comparison]:
-    """Four grainy JPEG maps, as vendors ship them. Both sides pack roughness and metalness into one PNG."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, library = _write_set(Path(scratch, "sample"), side), Library(Path(scratch, "library"))
-        library.add(folder)
-        command = [sys.executable, "-m", "matseek", "export", "sample", "--library", str(library.folder)]
-        calls, commands, peer_calls, peer_commands = [], [], [], []
-        for out in (Path(scratch, str(run)) for run in range(runs)):
-            calls.append(time_call(library.export, "sample", format="glb", out=out / "call"))
-            commands.append(time_process([*command, "--format", "glb", "--out", out / "command"]))
-            peer_commands.append(
-                time_process([blender_python, PEERS / "blender_export.py", folder, out / "peer.glb"])
+def export_glb(blender_python: Path) -> list[Comparison]:
+    """Four JPEG maps. Both sides copy two of them, and pack roughness and metalness into one PNG."""
+    runs = defaultdict[str, list[tuple[Run, Run]]](list)
+    with scratch_folder() as scratch, Worker() as our_side:
+        library = Library()
+        for number, side in enumerate(_SIDES):
+            name, out = f"Sample{number}", scratch / str(number)
+            folder = write_set(scratch / name, side, "jpg")
+            library.add(folder)
+            call = our_side.time(ours.ask, "export", name, format="glb", out=out / "call")
+            command = time_process(
+                [sys.executable, "-m", "matseek", "export", name, "--format=glb", "--out", out]
             )
-            peer_calls.append(float((out / "peer.seconds").read_text()))
-    (seconds, megabytes), (peer_seconds, peer_megabytes) = np.median(
-        [commands, peer_commands], axis=1
-    ).tolist()
-    path, peer = f"Export of a {side // 1024}K set as GLB", "Blender's glTF exporter"
-    return [
-        Comparison(path, peer, median(calls), median(peer_calls)),
-        Comparison(f"{path}, whole command", peer, seconds, peer_seconds, megabytes, peer_megabytes),
-    ]
-
-
-def _write_set(folder: Path, side: int) -> Path:
-    folder.mkdir()
-    random = np.random.default_rng(0)
-    for word, mean in _MEANS.items():
-        grain = (random.normal(mean, 14, (side // 4, side // 4, len(mean)))).clip(0, 255).astype(np.uint8)
-        Image.fromarray(grain.squeeze()).resize((side, side)).save(folder / f"{word}.jpg", quality=92)
-    return folder
+            peer = time_process([blender_python, PEERS / "blender_export.py", folder, out / "peer.glb"])
+            peer_call = peer._replace(seconds=float((out / "peer.seconds").read_text()))
+            if number:
+                runs[f"Export of a {side // 1024}K set as GLB"].append((call, peer_call))
+                runs[f"`matseek export`, a {side // 1024}K set as GLB"].append((command, peer))
+    return [Comparison.of_pairs(path, "Blender's glTF exporter", pairs) for path, pairs in runs.items()]

@@ -1,58 +1,68 @@
-"""How long indexing takes, the first time and when nothing has changed."""
+"""Indexing vendor-sized texture sets, beside a plain script that reads the same maps."""
 
-import tempfile
-import time
+import os
+import sys
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
+from matseek.benchmarks import ours
+from matseek.benchmarks.peers import plain
+from matseek.benchmarks.texture_sets import write_copies, write_set
+from matseek.benchmarks.timing import PEERS, Comparison, Run, Worker, scratch_folder, time_process
+from matseek.index.pool import THREADS
 
-from matseek.benchmarks.timing import Comparison
-from matseek.errors import MatseekError
-from matseek.index.pool import Progress, silent
-from matseek.library import Library
-
-_SIDE = 64
-_SETS_A_FOLDER = 100
-
-
-def rerun(sets: int, *, progress: Progress = silent) -> Comparison:
-    """Time both runs on that many generated sets, in a temporary folder.
-
-    Small maps make the first run as quick as it gets, which is the hardest case for the re-run's share.
-    """
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        write_sets(work / "textures", sets, progress)
-        # The model's download and the renderer's compilation happen once ever, so they are not timed.
-        write_sets(work / "warm-up", 1, silent)
-        Library(work / "warm-up library").add(work / "warm-up")
-
-        seconds = []
-        for expected in (sets, 0):
-            start = time.perf_counter()
-            report = Library(work / "library").add(work / "textures", progress=progress)
-            seconds.append(time.perf_counter() - start)
-            if report.embedded != expected:
-                raise MatseekError(
-                    f"The run embedded {report.embedded} sets, not {expected}, so its time is void."
-                )
-    return Comparison(f"Indexing {sets:,} unchanged sets", "Their first run", seconds[1], seconds[0])
+# Suffix, side, and how many sets each of our threads gets.
+_KINDS = (
+    ("jpg", 2048, 5),
+    ("jpg", 4096, 2),
+    ("png", 2048, 2),
+    ("png", 4096, 1),
+    ("exr", 2048, 1),
+    ("exr", 4096, 1),
+)
+_FORMATS = {"jpg": "JPEG", "png": "PNG", "exr": "EXR"}
+_PEERS = {"Plain script": False, "Plain script with `Image.thumbnail`": True}
+_COMMAND_SETS = 12
 
 
-def write_sets(root: Path, count: int, progress: Progress) -> None:
-    """Distinct sets of colour, normal and roughness JPEGs, a folder each."""
-    random = np.random.default_rng(0)
-    for number in range(count):
-        name = f"Sample{number:06}"
-        folder = root / f"Shelf{number // _SETS_A_FOLDER:04}" / name
-        folder.mkdir(parents=True)
-        grain = random.normal(0, 20, (_SIDE, _SIDE, 3))
-        maps = {
-            "Color": random.uniform(40, 215, 3) + grain,
-            "NormalGL": (128, 128, 255) + grain * (1, 1, 0),
-            "Roughness": 150 + grain[..., 0],
-        }
-        for role, values in maps.items():
-            Image.fromarray(values.clip(0, 255).astype(np.uint8)).save(folder / f"{name}_{role}.jpg")
-        progress("Writing sets", number + 1, count)
+def indexing() -> list[Comparison]:
+    return [*_warm_sets(), _whole_command()]
+
+
+def _warm_sets() -> list[Comparison]:
+    """The time for each set, thumbnail included, once both sides have loaded their models."""
+    results = []
+    with scratch_folder() as scratch, Worker() as our_side, Worker() as peer:
+        warm_up = _write_sets(scratch, "exr", 64, 1)
+        our_side.time(ours.index, warm_up, 1)
+        peer.time(plain.index, warm_up)
+        for suffix, side, share in _KINDS:
+            root = _write_sets(scratch, suffix, side, sets := share * THREADS.count)
+            path = f"Indexing a {side // 1024}K {_FORMATS[suffix]} set"
+            our_run = _each(our_side.time(ours.index, root, sets), sets)
+            for name, reduced in _PEERS.items():
+                if (
+                    reduced or suffix == "jpg"
+                ):  # elsewhere the two differ little, and the faster stands for both
+                    their_run = _each(peer.time(plain.index, root, reduced=reduced), sets)
+                    results.append(Comparison.of_runs(path, name, [our_run], [their_run]))
+    return results
+
+
+def _whole_command() -> Comparison:
+    with scratch_folder() as scratch:
+        root = _write_sets(scratch, "jpg", 2048, _COMMAND_SETS)
+        our_run = time_process([sys.executable, "-m", "matseek", "index", root])
+        script: list[str | Path] = [sys.executable, PEERS / "plain.py", "index", root]
+        their_run = time_process(script, os.environ | {"HF_HUB_OFFLINE": "1"})
+    path = f"`matseek index`, {_COMMAND_SETS} 2K JPEG sets"
+    return Comparison.of_runs(path, "Plain script", [our_run], [their_run])
+
+
+def _write_sets(scratch: Path, suffix: str, side: int, count: int) -> Path:
+    root = scratch / f"{suffix}{side}"
+    write_copies(write_set(root.with_suffix(".original"), side, suffix), root, count)
+    return root
+
+
+def _each(run: Run, sets: int) -> Run:
+    return run._replace(seconds=run.seconds / sets)

@@ -1,19 +1,13 @@
-"""How well and how fast clicks and parts select: `python -m matseek.benchmarks.selecting --help`."""
+"""How well clicks and parts select: `python -m matseek.benchmarks.selecting --help`."""
 
 import csv
-import os
-import tempfile
 from pathlib import Path
-from statistics import median
-from unittest.mock import patch
 
 import numpy as np
 import typer
 from PIL import Image
 from scipy import ndimage
 
-from matseek.benchmarks.patchwork import patchwork
-from matseek.benchmarks.timing import Comparison, time_call
 from matseek.evaluation.bench import read_bench
 from matseek.library import Library
 from matseek.photos.mask import read_mask
@@ -74,24 +68,6 @@ def best_overlaps(masks: list[np.ndarray], labels: np.ndarray) -> list[float]:
 def overlap(mask: np.ndarray, truth: np.ndarray) -> float:
     mask = np.asarray(Image.fromarray(mask).resize(truth.shape[::-1]))
     return float((mask & truth).sum() / (mask | truth).sum())
-
-
-def further_click() -> list[Comparison]:
-    """A click on a 12-megapixel photo already looked at, up to its matches, beside our own warm query."""
-    random = np.random.default_rng(0)
-    photo = patchwork(random)
-    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, MATSEEK_LIBRARY=empty):
-        library = Library()
-        selector = library.selector(Image.fromarray(photo).resize((4000, 3000)))
-
-        def click(point: np.ndarray) -> None:
-            library.search_region(selector.region(selector.select(point.tolist())))
-
-        times = [
-            (time_call(click, point), time_call(library.search, photo[shift : shift + 288, :288]))
-            for shift, point in enumerate(random.integers(0, selector.size, (30, 2)))
-        ]
-    return [Comparison("Further click, to matches", "our warm query", *map(median, zip(*times, strict=True)))]
 
 
 if __name__ == "__main__":

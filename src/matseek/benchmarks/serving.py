@@ -1,63 +1,68 @@
 """Clicks and searches over HTTP, beside a warm query."""
 
-import io
-import os
-import tempfile
-from statistics import median
+from collections import defaultdict
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import httpx2
 import numpy as np
-from PIL import Image
 
-from matseek.benchmarks.patchwork import patchwork
-from matseek.benchmarks.timing import Comparison, time_call
+from matseek.benchmarks import ours
+from matseek.benchmarks.asking import CLICKS, PHOTOS, WARM_QUERY, beside_warm_query
+from matseek.benchmarks.photos import LARGE, QUERY, SMALL, surface, write_photo
+from matseek.benchmarks.timing import Comparison, Run, Worker, scratch_folder
 from matseek.library import Library
 from matseek.web.serving import WebServer
 
-_ROUNDS = 30
-_QUERY_SIDE = 288
 _PAGE_MATCHES = 24
+_serving = ExitStack()
 
 
 def over_http() -> list[Comparison]:
-    """A further click is the page's two requests, on a 12-megapixel photo. Every question is a new one."""
-    random = np.random.default_rng(0)
-    scene = patchwork(random)
-    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, MATSEEK_LIBRARY=empty):
-        library = Library()
-        with WebServer(library).in_background() as url, httpx2.Client(trust_env=False, timeout=120) as client:
-
-            def post(path: str, **body: Any) -> Any:
-                return client.post(f"{url}/api/{path}", **body).raise_for_status().json()
-
-            photo = post("photos", content=_jpeg(Image.fromarray(scene).resize((4000, 3000))))
-
-            def click(point: list[int]) -> None:
-                marks = {"marks": [{"point": point}]}
-                post(f"photos/{photo['id']}/selection", json=marks)
-                post(f"photos/{photo['id']}/search?k={_PAGE_MATCHES}", json=marks)
-
-            rounds = []
-            for shift, point in enumerate(random.integers(0, photo["size"], (_ROUNDS, 2)).tolist()):
-                query = scene[shift : shift + _QUERY_SIDE, :_QUERY_SIDE]
-                file = _jpeg(Image.fromarray(query))
-                rounds.append(
-                    (
-                        time_call(click, point),
-                        time_call(post, "search", content=file),
-                        time_call(library.search, query),
-                    )
-                )
-    clicked, searched, warm = map(median, zip(*rounds, strict=True))
-    return [
-        Comparison("Further click over HTTP, to matches", "our warm query", clicked, warm),
-        Comparison("Search of a JPEG over HTTP", "our warm query", searched, warm),
-    ]
+    """The server and its client share a process. A click asks for its mask, then for 24 matches."""
+    random, runs = np.random.default_rng(), defaultdict[str, list[Run]](list)
+    with scratch_folder() as scratch, Worker() as python, Worker() as server:
+        try:
+            for number in range(PHOTOS):
+                large = write_photo(scratch / f"{number}.jpg", LARGE)
+                runs["HTTP search, 12-megapixel JPEG"].append(server.time(_search, large))
+                for click, point in enumerate(random.integers(0, LARGE, (CLICKS, 2)).tolist()):
+                    path = f"HTTP, {'further' if click else 'upload and first'} click on a 12-megapixel JPEG"
+                    runs[path].append(server.time(_click, large, point))
+                    small = write_photo(scratch / "small.jpg", SMALL)
+                    runs["HTTP search, 0.3-megapixel JPEG"].append(server.time(_search, small))
+                    runs[WARM_QUERY].append(python.time(ours.ask, "search", surface(QUERY)))
+        finally:
+            server.time(_stop)
+    return beside_warm_query(runs)
 
 
-def _jpeg(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=90)
-    return file.getvalue()
+def _search(photo: Path) -> None:
+    _post("search", content=photo.read_bytes())
+
+
+def _click(photo: Path, point: list[int]) -> None:
+    marks = {"marks": [{"point": point}]}
+    _post(f"photos/{_uploaded(photo)}/selection", json=marks)
+    _post(f"photos/{_uploaded(photo)}/search?k={_PAGE_MATCHES}", json=marks)
+
+
+@cache
+def _uploaded(photo: Path) -> str:
+    return _post("photos", content=photo.read_bytes())["id"]
+
+
+def _post(path: str, **body: Any) -> Any:
+    return _client().post(path, **body).raise_for_status().json()
+
+
+@cache
+def _client() -> httpx2.Client:
+    url = _serving.enter_context(WebServer(Library()).in_background())
+    return _serving.enter_context(httpx2.Client(base_url=f"{url}/api/", trust_env=False, timeout=120))
+
+
+def _stop() -> None:
+    _serving.close()

@@ -18,14 +18,14 @@ def export(folder: Path, out: Path) -> None:
     shader, normal_map = nodes["Principled BSDF"], nodes.new("ShaderNodeNormalMap")
     links.new(normal_map.outputs[0], shader.inputs["Normal"])
     for word, socket in (
-        ("color", shader.inputs["Base Color"]),
-        ("roughness", shader.inputs["Roughness"]),
-        ("metalness", shader.inputs["Metallic"]),
-        ("normal_gl", normal_map.inputs["Color"]),
+        ("Color", shader.inputs["Base Color"]),
+        ("Roughness", shader.inputs["Roughness"]),
+        ("Metalness", shader.inputs["Metallic"]),
+        ("NormalGL", normal_map.inputs["Color"]),
     ):
         node = nodes.new("ShaderNodeTexImage")
         node.image = bpy.data.images.load(str(folder / f"{word}.jpg"))
-        node.image.colorspace_settings.is_data = word != "color"
+        node.image.colorspace_settings.is_data = word != "Color"
         links.new(node.outputs["Color"], socket)
     bpy.ops.export_scene.gltf(filepath=str(out))
 
