@@ -1,5 +1,6 @@
 """Find the PBR materials closest to a surface in a photo."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from matseek.selection.parts import Part
 
 __all__ = ["Filter", "Library", "Match", "MaterialInfo", "MatseekError", "Part", "Report", "Root", "Skipped"]
+
+# ONNX Runtime and the hub's client report usage unless these are set before they are first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 # These bring NumPy and Pillow, which `matseek --help` should not wait for.
 _LAZY = {"Library": "matseek.library", "Part": "matseek.selection.parts"}

@@ -45,7 +45,6 @@ def pretrained_weights(local_weights: Path | None = None) -> Path:
 
 
 def _download() -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or each retry is announced before our one message
     from huggingface_hub import hf_hub_download
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import onnxruntime
 
-# Its Windows builds report usage unless told not to.
+# Its Windows builds also trace usage in a way that ORT_DISABLE_TELEMETRY does not stop.
 onnxruntime.disable_telemetry_events()
 
 
