@@ -21,7 +21,7 @@ from matseek.rendering.texture import pack_texture
 from matseek.training.noise import smooth_noise
 from matseek.training.shapes import VIEW_SIDE
 
-_VIEWS = 9
+_VIEWS = 5
 
 
 @dataclass(frozen=True, eq=False)
