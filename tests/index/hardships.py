@@ -92,29 +92,40 @@ def kills_while_filing(work):
     """Kill a process that keeps changing a large library and making its cells anew; search after each."""
     filing.LARGE, filing.MOST_CHANGES = 500, 0
     shortlisting._DEVIATIONS = 20  # so that no estimate is too far off
-    chance, index = random.Random(0), Index(work / INDEX_FILE)
-    add(index, crowd(1000))
+    index, makings, interrupted_writes = Index(work / INDEX_FILE), set(), 0
+    add(index, crowd(700))
     filing.refile(index.database, "m", silent)
-    makings, interrupted_writes = set(), 0
-    while len(makings) < 6 or interrupted_writes < 6:
-        seed = chance.randrange(2**32)
+    for statements in range(5, 200, 14):
         if not (child := os.fork()):
             try:
-                changes = np.random.default_rng(seed)
-                while True:
-                    random_change(index, changes)
-                    filing.refile(index.database, "m", silent)
+                random_change(index, np.random.default_rng(statements))
+                die_after(statements)
+                filing.refile(index.database, "m", silent)
+                os.kill(os.getpid(), signal.SIGKILL)
             finally:
                 os._exit(1)
-        time.sleep(chance.uniform(0, 0.5))
-        os.kill(child, signal.SIGKILL)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, "a run failed by itself"
         interrupted_writes += (index.folder / f"{INDEX_FILE}-journal").exists()
         for reader in (index, Index(index.database.path)):
-            assert_exact(reader, crowd(3, seed))
+            assert_exact(reader, crowd(3, statements))
         with index.database.reading() as connection:
             makings.add(filing.filed(connection)["token"])
-    return {"makings": len(makings)}
+    return {"makings": len(makings), "interrupted_writes": interrupted_writes}
+
+
+def die_after(statements):
+    """Of SQL. The cache is made tiny, so that half-done writes reach the file."""
+    connect, left = sqlite3.connect, iter(range(statements))
+
+    def traced(*arguments, **keywords):
+        connection = connect(*arguments, **keywords)
+        connection.execute("PRAGMA cache_size = 1")
+        connection.set_trace_callback(
+            lambda _: next(left, None) is None and os.kill(os.getpid(), signal.SIGKILL)
+        )
+        return connection
+
+    sqlite3.connect = traced
 
 
 def contents(file):

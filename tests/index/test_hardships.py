@@ -37,7 +37,9 @@ def test_kills_at_random_moments_lose_and_mix_up_nothing(tmp_path):
 
 @posix_only
 def test_kills_leave_a_large_librarys_cells_whole_and_in_use(tmp_path):
-    assert endure("kills_while_filing", tmp_path)["makings"] >= 6
+    counts = endure("kills_while_filing", tmp_path)
+    assert counts["interrupted_writes"] > 3
+    assert counts["makings"] > 1
 
 
 @posix_only

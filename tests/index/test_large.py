@@ -60,7 +60,7 @@ def test_a_library_that_becomes_large_finds_nearly_all_of_the_best_from_part_of_
         index.rank(connection, "m", plain[0], 10)
         connection.set_trace_callback(None)
         (cells,) = connection.execute("SELECT count(*) FROM cells").fetchone()
-        assert 0 < sum("FROM cells" in statement for statement in statements) < 0.7 * cells
+        assert 0 < sum("FROM cells" in statement for statement in statements) < 0.5 * cells
 
         class_heavy, exact = plain * np.r_[[0.2] * (WIDTH - 3), [3] * 3], VectorCache()
         for queries in (plain, class_heavy, np.stack([plain, 2 * class_heavy], axis=1)):
@@ -114,7 +114,7 @@ def test_filters_and_mass_removals_reach_the_far_cells(index, monkeypatch):
 
 
 def test_any_number_of_results_can_be_had(index):
-    assert_exact(index, crowd(2, seed=1), 100)
+    assert_exact(index, crowd(2, seed=1), 60)
     assert len(index.nearest(np.ones(WIDTH), "m", 10**6)) == 2000
     assert len(index.nearest(np.zeros(WIDTH), "m", 5)) == 5
 

@@ -47,6 +47,8 @@ class Database:
         if self.exists():
             with self._connect(self.path) as connection:
                 connection.execute("BEGIN")
+                # Few pages are read twice, and reusing their memory is faster than getting more.
+                connection.execute("PRAGMA cache_size = 12")
                 if self._has_tables(connection):
                     yield connection
                     return
@@ -99,11 +101,10 @@ class Database:
             raise
 
     def _has_tables(self, connection: sqlite3.Connection) -> bool:
-        application, version, tables = connection.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if not tables:
+        if not connection.execute("SELECT 1 FROM sqlite_schema").fetchone():
             return False
+        (application,) = connection.execute("PRAGMA application_id").fetchone()
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
         if application != APPLICATION_ID:
             raise MatseekError(f"The index {self.path} {_DAMAGED}.")
         if version > FORMAT_VERSION:

@@ -75,7 +75,7 @@ def refile(database: Database, model: str | None, progress: "Progress") -> None:
     """Make, renew or drop the cells as needed; without a model, for the one they have. Needs the lock."""
     with database.reading() as connection:
         old = filed(connection)
-        model = model or (old and old["model"])
+        model = model or (old["model"] if old else None)
         ids = ids_of_model(connection, model) if model else np.empty(0)
         if len(ids) < LARGE:
             made = None

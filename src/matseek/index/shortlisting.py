@@ -27,10 +27,10 @@ from matseek.index.ranking import (
 if TYPE_CHECKING:
     from matseek.index.cells import Shortlist
 
-_REACH_PER_ROOT = 80  # vectors scanned for ten results, over the root of their number
-_SHORTLIST_PER_RESULT = 20
+_REACH_PER_ROOT = 70  # vectors scanned for ten results, over the root of their number
+_SHORTLIST_PER_RESULT = 30
 _CROWDED = 16  # times as long a shortlist, if the first was all too close to call
-_DEVIATIONS = 3  # how far an estimate is taken to be off
+_DEVIATIONS = 4  # how far an estimate is taken to be off
 _WORDS_SHORTLIST = 1000
 _FILTERS_KEPT = 8
 
@@ -63,7 +63,7 @@ class Shortlister:
                 if self._version != version:
                     self._follow(connection, model)
                     self._version = version
-                return self._search and self._search.nearest(connection, query, k, only)
+                return self._search.nearest(connection, query, k, only) if self._search else None
             except filing.DamagedCellsError:
                 self._version, self._search = version, None
                 return None
@@ -83,7 +83,8 @@ class _Search:
         from matseek.index.cells import Cells
 
         layout, self._checksums = filing.read_layout(connection)
-        self._cells, self._size = Cells(layout), int(layout.sizes.sum())
+        self._cells = Cells(layout)
+        self._size = self._cells.size
         self.token, self._model = token, model
         self.scopes: dict[Filter, _Scope] = {}
 
@@ -122,7 +123,7 @@ class _Search:
             scores = score(read_vectors(connection, ids[:first]), rows)
             error = max((scores - estimates[:first]).std(), *(each.error for each in lists))
             bar = np.sort(scores)[-k:][0] - _DEVIATIONS * error
-            if all(len(each.ids) < length or each.products[-1] < bar for each in lists):
+            if all(each.cutoff < bar for each in lists):
                 break
         if len(others := ids[first:][estimates[first:] >= bar]):
             scores = np.concatenate([scores, score(read_vectors(connection, others), rows)])
@@ -132,15 +133,12 @@ class _Search:
         ids = np.flatnonzero(np.unpackbits(scope.allowed, bitorder="little"))
         read = partial(filing.read_cell, exact.connection, self._checksums)
         estimated = cast(np.ndarray, _EstimatedVectors(lambda other: self._cells.products(other, read)[ids]))
-        listed = best(
-            ids, score_all(replace(exact, ids=ids, vectors=estimated), query), _WORDS_SHORTLIST + 4 * k
-        )
-        if not listed:
+        estimates = score_all(replace(exact, ids=ids, vectors=estimated), query)
+        if not (listed := best(ids, estimates, _WORDS_SHORTLIST + 4 * k)):
             return []
         ids = np.sort([material for material, _ in listed])
-        return best(
-            ids, score_all(replace(exact, ids=ids, vectors=read_vectors(exact.connection, ids)), query), k
-        )
+        shortlisted = replace(exact, ids=ids, vectors=read_vectors(exact.connection, ids))
+        return best(ids, score_all(shortlisted, query), k)
 
     def _scope(self, connection: sqlite3.Connection, only: Filter) -> _Scope:
         if only not in self.scopes:
@@ -173,9 +171,8 @@ class _EstimatedVectors:
 
 def _merged(lists: list["Shortlist"]) -> tuple[np.ndarray, np.ndarray]:
     """Each id once, with its largest estimate; best first."""
-    if len(lists) == 1:
-        return lists[0].ids, lists[0].products
     ids, estimates = np.hstack([each.ids for each in lists]), np.hstack([each.products for each in lists])
     order = np.argsort(-estimates)
-    order = order[np.sort(np.unique(ids[order], return_index=True)[1])]
+    if len(lists) > 1:
+        order = order[np.sort(np.unique(ids[order], return_index=True)[1])]
     return ids[order], estimates[order]
