@@ -1,0 +1,98 @@
+"""Any number of plausible material vectors, grown from the real ones of a training run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from matseek.encoder import Encoder
+from matseek.encoder.runtime import open_session
+from matseek.errors import MatseekError
+from matseek.index.schema import VECTOR_TYPE
+
+_QUERIES = 1000
+_NEIGHBOURS = 100
+_BLOCK = 10_000
+_CLASS_WEIGHT = 0.65
+_LIKENESS = 256  # a vector is two parts, of which the first is this long, then class probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Seeds:
+    """What the model makes of rendered materials, their generated variants, and photos used as textures."""
+
+    vectors: np.ndarray  # in random order
+    changes: np.ndarray  # each a variant's vector less its original's
+    queries: np.ndarray  # of a made-up photo of each of the first vectors' materials
+    classes: int
+
+
+def embed_seeds(work: Path, encoder: Encoder) -> Seeds:
+    """From the trunk's features in a work folder of `matseek train`."""
+    head = open_session(encoder.model.head, threads=1)
+    views: list[np.ndarray] = []
+    photos: list[np.ndarray] = []
+    rows: dict[tuple[str, int], int] = {}
+    for kind in ("material", "variant", "photo"):
+        if not (files := sorted(work.glob(f"features-*/{kind}-00-*.npz"))):
+            raise MatseekError(f"{work} is not a work folder of `matseek train`: it has no {kind} features.")
+        for file in files:
+            with np.load(file) as shard:
+                rows |= {(kind, source): len(views) + row for row, source in enumerate(shard["sources"])}
+                views += list(shard["views"])
+                photos += list(shard["queries"][:, :1].copy())
+
+    def embed(output: str, features: list[np.ndarray]) -> np.ndarray:
+        return np.stack([head.run([output], {"views": each.astype(np.float32)})[0] for each in features])
+
+    vectors, order = embed("material", views), np.random.default_rng(0).permutation(len(views))
+    changes = [
+        vectors[row] - vectors[rows["material", source]]
+        for (kind, source), row in rows.items()
+        if kind == "variant" and ("material", source) in rows
+    ]
+    queries = embed("region", [photos[row] for row in order[:_QUERIES]])
+    return Seeds(vectors[order], np.stack(changes), queries, len(encoder.model.classes))
+
+
+def grow(seeds: Seeds, count: int) -> np.ndarray:
+    """The real vectors, then made ones; a smaller count gives the start of a larger one's.
+
+    A made vector is a real one, moved up to half way to one of its 100 nearest, then changed by plus or
+    minus the difference between some variant and its original. Its parts are brought back to their sizes.
+    """
+    real = seeds.vectors
+    nearest = np.argsort(-(real @ real.T), axis=1)[:, 1 : _NEIGHBOURS + 1]
+    vectors, random = np.empty((count, real.shape[1]), VECTOR_TYPE), np.random.default_rng(0)
+    vectors[: len(real)] = real[:count]
+    for start in range(len(real), count, _BLOCK):
+        parents = random.integers(len(real), size=_BLOCK)
+        others = nearest[parents, random.integers(nearest.shape[1], size=_BLOCK)]
+        made = real[parents]
+        made += random.uniform(0, 0.5, (_BLOCK, 1)).astype(np.float32) * (real[others] - made)
+        made += random.choice(seeds.changes, _BLOCK) * random.choice(
+            np.array([-1, 1], np.float32), (_BLOCK, 1)
+        )
+        for part in (slice(_LIKENESS), slice(_LIKENESS, -seeds.classes)):
+            made[:, part] *= _lengths(real[parents, part]) / _lengths(made[:, part])
+        classes = made[:, -seeds.classes :]
+        classes.clip(0, out=classes)
+        classes /= classes.sum(axis=1, keepdims=True)
+        vectors[start : start + _BLOCK] = made[: count - start]
+    return vectors
+
+
+def kinds_of_query(seeds: Seeds) -> dict[str, np.ndarray]:
+    """Each is queries x rows x numbers. They are spread quite unlike the stored vectors."""
+    photos = seeds.queries.reshape(len(seeds.queries), -1, seeds.vectors.shape[1])
+    rest, classes = np.split(photos[:, :1], [-seeds.classes], axis=2)
+    weighted = [(1 - _CLASS_WEIGHT) * rest / _lengths(rest), _CLASS_WEIGHT * classes / _lengths(classes)]
+    heavy = np.concatenate(weighted, axis=2)
+    # Class probabilities sum to one, so this shifts a row's scores: each row then wins half of the time.
+    lead = np.subtract(*((each[:, 0] @ seeds.vectors.T).max(axis=1) for each in (heavy, photos)))
+    heavy[..., -seeds.classes :] -= np.median(lead)
+    return {"photo": photos, "class-heavy": heavy, "two rows": np.concatenate([photos[:, :1], heavy], axis=1)}
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(rows, axis=-1, keepdims=True)
