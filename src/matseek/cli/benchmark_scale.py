@@ -50,8 +50,8 @@ def benchmark_scale(
             points += scale.warm_search(files, encoder.fingerprint, size)
         cold = scale.cold_search(files, model, sizes[-1])
     if as_json:
-        for result in (*points, cold):
-            print_json(asdict(result))
+        for result in (*map(asdict, points), asdict(cold)):
+            print_json(result)
     else:
         header = ("Materials", "Queries", "Method", "ms", "MB", "Recall@10", "Top-1", "efSearch")
         rows = [
