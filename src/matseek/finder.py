@@ -115,7 +115,7 @@ class Finder:
         vector = next((each for each in vectors if each is not None), None)
         if vector is None:
             raise MatseekError(f'Another model embedded "{name}". Run `matseek index` to embed it again.')
-        matches = self._matches(vector / np.vecdot(vector, vector), k + 1, only, self._encoder.confidence)
+        matches = self._matches(self._encoder.like(vector), k + 1, only, self._encoder.confidence)
         return [match for match in matches if fold(match.name) != fold(name)][:k]
 
     def browse(

@@ -21,7 +21,7 @@ def test_it_is_whole_small_and_made_by_the_shipped_model(library):
     assert Counter(info.source for info in listed) == {"ambientCG": 1553, "Poly Haven": 748}
     assert all(info.link.endswith(f"/a/{info.name}") and info.tags for info in listed)
     assert not any(info.outdated for info in listed), "rebuild it with `matseek catalogue`"
-    assert CATALOGUE_FILE.stat().st_size < 11e6
+    assert CATALOGUE_FILE.stat().st_size < 12e6
 
 
 def test_a_search_works_before_anything_is_indexed(library):

@@ -6,6 +6,7 @@ from cli.commands import run, texture, write_set
 from PIL import Image
 
 from matseek.evaluation.bench import Entry, Query, QuerySet
+from matseek.evaluation.changes import changed
 from matseek.evaluation.intervals import bootstrap
 from matseek.evaluation.scoring import Answer, score_set
 
@@ -82,9 +83,35 @@ def test_mistakes_name_their_cause(bench):
 def test_top_five_stops_at_five_and_doubt_is_counted(tmp_path):
     entries = [Entry(str(number), tmp_path / str(number), None) for number in range(6)]
     queries = [Query(tmp_path, None, right, None) for right in "0455"]
-    answers = [Answer(entries, confident) for confident in (True, True, True, False)]
+    answers = [Answer(entries, *sure) for sure in ((0.9, 0.7), (0.8, 0.3), (0.7, 0.2), (0.1, 0.05))]
     score = score_set(QuerySet("set", queries, []), answers, set(entries), entries)
     assert (score.top1, score.top5, score.flagged) == (25, 50, 25)
+    assert score.missing_auroc == pytest.approx(100 * (4 + 4 + 3.5 + 1) / 16, abs=0.01)
+
+
+def test_confidence_falls_when_the_right_material_is_skipped(bench):
+    named, classed = evaluate(bench, "--set", "named", "--set", "classed", "--json").records
+    assert named["missing_auroc"] > 70  # one of the four expects the wrong material
+    assert classed["missing_auroc"] is None
+
+
+@pytest.mark.parametrize(
+    ("change", "size", "grey", "bounds"),
+    [
+        ("half-size", (50, 20), 137, (9, 0, 31, 20)),
+        ("double-size", (200, 80), 137, (39, 0, 121, 80)),
+        ("darker", (100, 40), 99, (20, 0, 60, 40)),
+        ("brighter", (100, 40), 188, (20, 0, 60, 40)),
+        ("turned", (40, 100), 137, (0, 40, 40, 80)),
+        ("shifted-mask", (100, 40), 137, (22, 2, 62, 40)),
+    ],
+)
+def test_a_change_does_what_it_says(tmp_path, change, size, grey, bounds):
+    Image.new("RGB", (100, 40), (137,) * 3).save(tmp_path / "photo.png")  # a quarter of white's light
+    Image.fromarray(np.tile(abs(np.arange(100) - 39.5) < 20, (40, 1))).save(tmp_path / "mask.png")
+    photo, mask = changed(Query(tmp_path / "photo.png", tmp_path / "mask.png", None, None), change)
+    assert (photo.size, photo.getpixel((0, 0))) == (size, (grey,) * 3)
+    assert mask.getbbox() == pytest.approx(bounds, abs=1)
 
 
 def test_a_gallery_narrows_the_materials_and_their_queries(bench):

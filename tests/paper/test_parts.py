@@ -11,15 +11,14 @@ from transformers import Dinov2Config, Dinov2Model
 
 from matseek.datasets.folder import Dataset
 from matseek.datasets.pairs import Pair, Picture, Shard, write_shard
-from matseek.datasets.pretrained import normalised
 from matseek.encoder.towers import square_picture
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD
 from matseek.errors import MatseekError
 from matseek.evaluation.bench import Entry
+from matseek.experiments.pictures import int8_network, normalised, torch_network
 from matseek.index.pool import silent
 from matseek.paper.cache import PictureCache
 from matseek.paper.fitting import embed, pair_loss
-from matseek.paper.graphs import int8_network, torch_network
 from matseek.paper.methods import walk
 from matseek.paper.settings import Recipe, Settings
 from matseek.paper.tables import verdict

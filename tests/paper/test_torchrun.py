@@ -1,13 +1,8 @@
 """The paper's recipe in two processes on loopback."""
 
-import os
-import socket
-import subprocess
-import sys
-
-import psutil
 import pytest
 import torch
+from cluster.launching import torchrun
 from pairs.inputs import write_sources
 from paper import under_torchrun
 from paper.under_torchrun import PAIRS, gradients
@@ -33,22 +28,7 @@ def launched(tmp_path_factory, backbone):
     (root / "settings.toml").write_text(SETTINGS.format(backbone))
     options = write_sources(root, materials=6)
     options += [f"--work={root / 'work'}", f"--out={root / 'model'}", f"--settings={root / 'settings.toml'}"]
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    loopback = next(
-        name
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if each.address == "127.0.0.1"
-    )
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    torchrun += ["--master-addr=127.0.0.1", f"--master-port={port}", "--local-addr=127.0.0.1"]
-    command = [*torchrun, under_torchrun.__file__, root, "train", "--preset=mari", "--device=cpu", *options]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": loopback, "ORT_DISABLE_TELEMETRY": "1"}
-    environment["RES_OPTIONS"] = "attempts:0"  # or PyTorch asks DNS for the name of the loopback address
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=900)
-    assert done.returncode == 0, done.stderr
-    return root, done.stdout
+    return root, torchrun(under_torchrun.__file__, root, "train", "--preset=mari", "--device=cpu", *options)
 
 
 def test_each_process_gets_the_gradients_of_the_whole_batch(launched):

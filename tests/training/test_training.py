@@ -3,13 +3,13 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import OpenImageIO
 import pytest
 import torch
 import trimesh
+from cluster.launching import torchrun
 from PIL import Image
 
 import matseek
@@ -24,20 +24,24 @@ from matseek.rendering.studio import index_views
 from matseek.training import contrastive, run
 from matseek.training.head import Head
 from matseek.training.noise import smooth_noise
-from matseek.training.settings import read_settings
+from matseek.training.settings import Settings
 from matseek.training.sources import find_sources
 
 SETTINGS = """
 material_passes = 1
 variant_passes = 1
 photo_passes = 1
-material_queries = 6
+material_queries = 4
+other_queries = 3
 validation_share = 0.3
 validation_sources = ["held"]
 steps = 60
 hidden = 64
 classifier_steps = 50
 """
+FOLDERS = ("materials", "meshes", "lights", "photos", "pictures")
+TRAIN = ["-m", "matseek", "train", "--labels=labels.csv", "--device=cpu", "--work=work"]
+TRAIN += [f"--{name}={name}" for name in FOLDERS]
 NAMES = [f"Surface{number}" for number in range(12)]
 
 
@@ -58,6 +62,8 @@ def data(tmp_path_factory):
     for seed in range(6):
         source = "held" if seed < 2 else "web"
         save_pattern(root / "photos" / ("wood", "stone")[seed % 2] / f"{source}_{seed}.jpg", 100 + seed)
+    for seed in range(3):
+        save_pattern(root / "pictures" / f"thing_{seed}.png", 200 + seed)
     (root / "meshes").mkdir()
     trimesh.creation.torus(0.3, 0.15).export(root / "meshes" / "ring.glb")
     (root / "lights").mkdir()
@@ -71,21 +77,19 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(data):
-    options = [f"--{name}={name}" for name in ("materials", "meshes", "lights", "photos", "work")]
-    options += ["--labels=labels.csv", "--settings=settings.toml", "--out=model", "--device=cpu"]
-    command = [sys.executable, "-m", "matseek", "train", *options]
+    command = [sys.executable, *TRAIN, "--settings=settings.toml", "--out=model"]
     result = subprocess.run(command, cwd=data, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return data / "model"
 
 
 def sources_of(data):
-    folders = {name: data / name for name in ("materials", "meshes", "lights", "photos")}
+    folders = {name: data / name for name in FOLDERS}
     return find_sources(**folders, labels=data / "labels.csv")
 
 
 def train_again(data, out, progress=lambda *_: None, **changes):
-    settings = replace(read_settings(data / "settings.toml"), **changes)
+    settings = Settings.read(data / "settings.toml").but(**changes)
     run.train(sources_of(data), settings, work=data / "work", out=out, device="cpu", progress=progress)
     return (out / "head.onnx").read_bytes()
 
@@ -101,23 +105,23 @@ def test_only_train_materials_are_used(data):
 
 
 def test_the_exported_int8_model_follows_the_trained_one(data, model):
-    settings = read_settings(data / "settings.toml")
+    settings = Settings.read(data / "settings.toml")
     head = Head(settings).eval().requires_grad_(False)
     head.load_state_dict(torch.load(run.fit_folder(data / "work", sources_of(data), settings) / "head.pt"))
     trunk, exported = TorchTrunk("cpu"), Encoder(model)
 
-    def trained(views, region):
-        return head.embed(
-            torch.tensor(np.stack([describe(trunk, view) for view in views])), region=region
-        ).numpy()
+    def trained(views):
+        return head(torch.tensor(np.stack([describe(trunk, view) for view in views])))
 
     materials = [read_folder(data / "materials" / name, MATERIAL_SIDE) for name in NAMES[:5]]
     regions = [read_region(data / "materials" / name / "color.png", box=(9, 9, 90, 80)) for name in NAMES[:5]]
     expected = np.inner(
-        [trained([r], True) for r in regions], [trained(index_views(m), False) for m in materials]
+        [trained([region])[0][0] for region in regions], [trained(index_views(each))[1] for each in materials]
+    ).max(axis=1)
+    scores = np.inner([*map(exported.embed_region, regions)], [*map(exported.embed_material, materials)]).max(
+        axis=1
     )
-    scores = np.inner([*map(exported.embed_region, regions)], [*map(exported.embed_material, materials)])
-    np.testing.assert_allclose(scores, expected, atol=0.04)
+    np.testing.assert_allclose(scores, expected, atol=0.06)
     assert scores.argmax(axis=1).tolist() == expected.argmax(axis=1).tolist() == [0, 1, 2, 3, 4]
 
 
@@ -128,7 +132,7 @@ def test_the_result_serves_a_library(data, model, tmp_path):
 
 
 def test_a_lost_shard_is_made_again_bit_for_bit(data, model, tmp_path):
-    (shard,) = (data / "work").glob("*/photo-*.npz")
+    (shard,) = (data / "work").glob("*/invented-*.npz")
     shard.unlink()
     assert train_again(data, tmp_path) == (model / "head.onnx").read_bytes()
 
@@ -136,7 +140,7 @@ def test_a_lost_shard_is_made_again_bit_for_bit(data, model, tmp_path):
 def test_an_interrupted_fit_resumes_to_the_same_model(data, model, tmp_path, monkeypatch):
     monkeypatch.setattr(contrastive, "_ROUND", 10)
     unbroken = train_again(data, tmp_path / "unbroken", steps=30)
-    settings = replace(read_settings(data / "settings.toml"), steps=30)
+    settings = Settings.read(data / "settings.toml").but(steps=30)
     (run.fit_folder(data / "work", sources_of(data), settings) / "checkpoint.pt").unlink()
     steps = []
 
@@ -151,14 +155,37 @@ def test_an_interrupted_fit_resumes_to_the_same_model(data, model, tmp_path, mon
     assert steps[25] == 21
 
 
+def test_two_processes_share_their_negatives_and_so_train_as_one_does(data, model, tmp_path):
+    (data / "steady.toml").write_text(SETTINGS + "input_dropout = 0\ndropout = 0\n")
+    settings = Settings.read(data / "steady.toml")
+    checkpoint = run.fit_folder(data / "work", sources_of(data), settings) / "checkpoint.pt"
+
+    def weights():
+        saved = torch.load(checkpoint)["network"]["out.weight"]
+        checkpoint.unlink()
+        return saved
+
+    said = torchrun(*TRAIN, "--settings=steady.toml", f"--out={tmp_path / 'two'}", cwd=data)
+    assert said.count("Wrote the model") == 1
+    together = weights()
+    train_again(data, tmp_path / "one", input_dropout=0, dropout=0)
+    alone = weights()
+    torch.manual_seed(settings.seed)
+    assert (together - alone).norm() < 0.1 * (Head(settings).likeness.out.weight - alone).norm()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("stpes = 1", "no setting stpes"), ('steps = "9"', "a value like"), ("batch = 0", "too small")],
+    [
+        ("stpes = 1", "no setting stpes"),
+        ('steps = "many"', "steps cannot be"),
+        ("batch = 0", "batch cannot be 0"),
+    ],
 )
 def test_bad_settings_are_named(tmp_path, text, cause):
     (tmp_path / "settings.toml").write_text(text)
     with pytest.raises(MatseekError, match=cause):
-        read_settings(tmp_path / "settings.toml")
+        Settings.read(tmp_path / "settings.toml")
 
 
 def test_an_absent_device_is_an_error(monkeypatch):

@@ -1,6 +1,5 @@
 """Words, likeness and pages in a library of 100,000 materials: `python -m matseek.benchmarks.browsing`."""
 
-import json
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,9 +8,10 @@ from statistics import median
 
 import numpy as np
 
+from matseek.catalogue.listing import insert_listed
 from matseek.encoder import Encoder
 from matseek.index.database import INDEX_FILE, Database
-from matseek.index.embedding import Embedding, insert_material
+from matseek.index.embedding import Embedding
 from matseek.index.filtering import Filter
 from matseek.index.schema import VECTOR_TYPE
 from matseek.library import Library
@@ -42,9 +42,8 @@ def _fill(file: Path, classes: tuple[str, ...]) -> None:
         for number, vector in enumerate(vectors):
             name, material_class = f"scan_{number:05}", classes[number % len(classes)]
             embedding = Embedding(encoder.fingerprint, material_class, "{}", None, vector.tobytes(), b"")
-            listing = {"source": "Poly Haven", "link": "", "tags": _TAGS[number % 8 :][:3]}
-            row = [json.dumps(listing), insert_material(connection, name, name, embedding)]
-            connection.execute("UPDATE materials SET listing = ? WHERE id = ?", row)
+            tags = _TAGS[number % 8 :][:3]
+            insert_listed(connection, name, embedding, source="Poly Haven", link="", tags=tags)
 
 
 def _processor_seconds(call: Callable[[], object]) -> float:

@@ -13,8 +13,6 @@ from matseek.index.schema import VECTOR_TYPE
 _QUERIES = 1000
 _NEIGHBOURS = 100
 _BLOCK = 10_000
-_CLASS_WEIGHT = 0.65
-_LIKENESS = 256  # a vector is two parts, of which the first is this long, then class probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,7 @@ class Seeds:
 
     vectors: np.ndarray  # in random order
     changes: np.ndarray  # each a variant's vector less its original's
-    queries: np.ndarray  # of a made-up photo of each of the first vectors' materials
+    queries: np.ndarray  # of a made-up photo of each of the first vectors' materials, with colour and without
     classes: int
 
 
@@ -59,7 +57,7 @@ def grow(seeds: Seeds, count: int) -> np.ndarray:
     """The real vectors, then made ones; a smaller count gives the start of a larger one's.
 
     A made vector is a real one, moved up to half way to one of its 100 nearest, then changed by plus or
-    minus the difference between some variant and its original. Its parts are brought back to their sizes.
+    minus the difference between some variant and its original. Its surface is brought back to its length.
     """
     real = seeds.vectors
     nearest = np.argsort(-(real @ real.T), axis=1)[:, 1 : _NEIGHBOURS + 1]
@@ -73,8 +71,8 @@ def grow(seeds: Seeds, count: int) -> np.ndarray:
         made += random.choice(seeds.changes, _BLOCK) * random.choice(
             np.array([-1, 1], np.float32), (_BLOCK, 1)
         )
-        for part in (slice(_LIKENESS), slice(_LIKENESS, -seeds.classes)):
-            made[:, part] *= _lengths(real[parents, part]) / _lengths(made[:, part])
+        surface = slice(-seeds.classes)
+        made[:, surface] *= _lengths(real[parents, surface]) / _lengths(made[:, surface])
         classes = made[:, -seeds.classes :]
         classes.clip(0, out=classes)
         classes /= classes.sum(axis=1, keepdims=True)
@@ -84,14 +82,7 @@ def grow(seeds: Seeds, count: int) -> np.ndarray:
 
 def kinds_of_query(seeds: Seeds) -> dict[str, np.ndarray]:
     """Each is queries x rows x numbers. They are spread quite unlike the stored vectors."""
-    photos = seeds.queries.reshape(len(seeds.queries), -1, seeds.vectors.shape[1])
-    rest, classes = np.split(photos[:, :1], [-seeds.classes], axis=2)
-    weighted = [(1 - _CLASS_WEIGHT) * rest / _lengths(rest), _CLASS_WEIGHT * classes / _lengths(classes)]
-    heavy = np.concatenate(weighted, axis=2)
-    # Class probabilities sum to one, so this shifts a row's scores: each row then wins half of the time.
-    lead = np.subtract(*((each[:, 0] @ seeds.vectors.T).max(axis=1) for each in (heavy, photos)))
-    heavy[..., -seeds.classes :] -= np.median(lead)
-    return {"photo": photos, "class-heavy": heavy, "two rows": np.concatenate([photos[:, :1], heavy], axis=1)}
+    return {"photo": seeds.queries[:, 0], "any colour": seeds.queries[:, 1]}
 
 
 def _lengths(rows: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import typer
 from matseek.cli import (
     apply,
     benchmark,
+    benchmark_scale,
     blender,
     catalogue,
     dataset,
@@ -50,6 +51,7 @@ app.command()(train.train)
 app.command()(paper.paper)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
+app.command()(benchmark_scale.benchmark_scale)
 app.command()(catalogue.catalogue)
 
 

@@ -8,6 +8,7 @@ import typer
 from matseek.cli.options import JsonOption, ModelOption
 from matseek.cli.output import print_json, print_table, print_warnings
 from matseek.cli.progress import ProgressBars
+from matseek.evaluation.bench import Change, read_bench
 
 # Each metric's JSON key and title.
 _COLUMNS = {
@@ -15,6 +16,7 @@ _COLUMNS = {
     "top5": ("top5", "Top-5"),
     "same_class": ("class", "Class"),
     "flagged": ("no_good_match", "No good match"),
+    "missing_auroc": ("missing_auroc", "Missing AUROC"),
     "class_iou": ("class_iou", "Class IoU"),
     "category_iou": ("category_iou", "Category IoU"),
 }
@@ -39,13 +41,13 @@ def evaluate(
         str | None,
         typer.Option(metavar="SPLIT[:N]", help="Rank only the materials of this split, or N of them."),
     ] = None,
+    change: Annotated[Change | None, typer.Option(help="Do this to every query first.")] = None,
     categories: CategoriesOption = None,
     intervals: Annotated[bool, typer.Option("--intervals", help="Show 95% bootstrap intervals.")] = False,
     as_json: JsonOption = False,
     model: ModelOption = None,
 ) -> None:
     """Score the search on a retrieval benchmark, in per cent."""
-    from matseek.evaluation.bench import read_bench
     from matseek.evaluation.galleries import parse_gallery
     from matseek.evaluation.running import run_bench
 
@@ -53,7 +55,9 @@ def evaluate(
     chosen = None if gallery is None else parse_gallery(gallery)
     rows = []
     with ProgressBars() as progress:
-        for score in run_bench(read, work=work, model=model, gallery=chosen, progress=progress):
+        for score in run_bench(
+            read, work=work, model=model, gallery=chosen, change=change, progress=progress
+        ):
             progress.clear()
             print_warnings(
                 f"{score.name}: {folder} gave no material, so it was not ranked." for folder in score.missing

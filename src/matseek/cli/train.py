@@ -44,6 +44,9 @@ def train(
             "Photos of surfaces, in a folder for each class. Optional for mari, which needs no classes."
         ),
     ] = None,
+    pictures: Annotated[
+        Path | None, folder_option("Pictures of any everyday things, for the teacher of the matseek preset.")
+    ] = None,
     preset: Annotated[Preset, typer.Option(help="Our recipe, or the MaRI paper's.")] = Preset.MATSEEK,
     labels: LabelsOption = None,
     settings: SettingsOption = None,
@@ -65,6 +68,8 @@ def train(
             print_line(f"Training on {device}{f', in {processes()} processes' if processes() > 1 else ''}.")
         datasets: list[Dataset] = []
         if preset == Preset.MARI:
+            if pictures:
+                raise MatseekError("The mari preset has no teacher, so it takes no --pictures.")
             with needs_extra("paper"):
                 from matseek.datasets.sources import find_photos, find_synthetic_sources
                 from matseek.paper import preset as mari
@@ -87,12 +92,17 @@ def train(
                 raise MatseekError("The matseek preset needs --photos.")
             with needs_extra("train"):
                 from matseek.training import run
-                from matseek.training.settings import Settings, read_settings
+                from matseek.training.settings import Settings
                 from matseek.training.sources import find_sources
 
-            resolved = read_settings(settings) if settings else Settings()
+            resolved = Settings.read(settings)
             sources = find_sources(
-                materials=materials, meshes=meshes, lights=lights, photos=photos, labels=labels
+                materials=materials,
+                meshes=meshes,
+                lights=lights,
+                photos=photos,
+                labels=labels,
+                pictures=pictures,
             )
             if leads:
                 print_line(f"Found {len(sources.materials):,} materials and {len(sources.photos):,} photos.")

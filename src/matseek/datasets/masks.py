@@ -9,13 +9,14 @@ from PIL import Image
 from torch.nn import functional
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor, Sam2Config, Sam2Model
 
-from matseek.datasets.pretrained import loading, normalised
 from matseek.datasets.quality import PoorPair, flaw, is_close_up, sample_square
 from matseek.datasets.settings import RealSettings
-from matseek.datasets.zero_shot import ZeroShot, surface_of
 from matseek.encoder.towers import square_picture
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD
+from matseek.experiments.pictures import normalised
+from matseek.experiments.zero_shot import ZeroShot, surface_of
 from matseek.photos.region import crop_to_mask
+from matseek.published import loading
 
 _POINTS = ((0.5, 0.5), (0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7))
 _MIN_QUALITY, _SAME_REGION = 0.7, 0.7

@@ -6,10 +6,10 @@ import torch
 from diffusers import ControlNetModel, StableDiffusionXLControlNetInpaintPipeline
 from PIL import Image, ImageOps
 
-from matseek.datasets.pretrained import loading
 from matseek.datasets.settings import RealSettings
 from matseek.materials.material import Material
 from matseek.photos.region import Region
+from matseek.published import loading
 from matseek.rendering.geometry import screen_coordinates
 from matseek.rendering.studio import sphere_view
 

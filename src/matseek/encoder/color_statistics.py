@@ -10,6 +10,8 @@ _BANDS = 4
 # Keeps the ratios of near-black pixels from being noise.
 _BLACK_LEVEL = 8
 COLOR_FEATURES = 9 * len(_QUANTILES) + 3 * _BANDS
+# The places of the median lightness, redness and blueness.
+MEDIAN_COLOR = [row * len(_QUANTILES) + len(_QUANTILES) // 2 for row in (3, 4, 5)]
 
 
 def color_statistics(patches: Patches) -> np.ndarray:

@@ -21,7 +21,7 @@ MATERIAL_ROLES = ("color", "normal", "roughness", "metalness", "opacity")
 
 
 class Encoder:
-    """A region's vector times a material's is their score. Safe to share between threads.
+    """A query's best row times a material's vector is their score. Safe to share between threads.
 
     `model` is a folder with a trained model, DINOv2-S's weights, or both; what it lacks comes from the
     package and the hub. Nothing heavy loads before the first embedding. On a `device` other than "cpu",
@@ -50,11 +50,18 @@ class Encoder:
         return partial(Encoder, self._folder, threads=self._threads, device=device)
 
     def embed_region(self, region: Region, *, color: float = 1.0) -> np.ndarray:
-        """`color` is how much colour counts, from 0 to 1."""
-        vector = self._loaded()([region], "region")
-        if not self.model.towers:
-            vector[:256] *= color
-        return vector
+        """A query. `color` is how much colour counts, from 0 to 1."""
+        if self.model.towers:
+            if color != 1:
+                raise MatseekError("A model with the paper's two towers cannot play colour down.")
+            return self._loaded()([region], "region")
+        with_color, without = self._loaded()([region], "region")
+        return color * with_color + (1 - color) * without
+
+    def like(self, material_vector: np.ndarray) -> np.ndarray:
+        """The query for materials with a surface like this one's."""
+        classes = len(self.model.classes)
+        return np.pad(material_vector[:-classes], (0, classes))
 
     def embed_material(self, material: Material) -> np.ndarray:
         from matseek.rendering.studio import index_views, sphere_view

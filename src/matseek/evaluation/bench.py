@@ -1,11 +1,15 @@
 """A benchmark folder: its materials, and its sets of queries with their right answers."""
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from matseek.errors import MatseekError
+
+Change = Literal["half-size", "double-size", "darker", "brighter", "turned", "shifted-mask"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,11 @@ def read_bench(folder: Path, names: Sequence[str] | None = None, *, categories: 
         if name not in present:
             raise MatseekError(f"The benchmark has no set {name}. It has: {', '.join(present)}.")
     return Bench(entries, [_read_set(folder / name, entries) for name in dict.fromkeys(names or present)])
+
+
+def family_of(name: str) -> str:
+    """Shared by near-duplicates such as Metal055A and Metal055B, or rust_01 and rust_02."""
+    return re.sub(r"(?<=\d)[A-Z]$|_\d+$", "", name)
 
 
 def _read_set(folder: Path, shared: list[Entry]) -> QuerySet:

@@ -4,16 +4,17 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from matseek.errors import MatseekError
-from matseek.evaluation.bench import Bench, Entry, QuerySet
+from matseek.evaluation.bench import Bench, Change, Entry, QuerySet, family_of
+from matseek.evaluation.changes import changed
 from matseek.evaluation.galleries import Gallery, narrow
 from matseek.evaluation.scoring import TOP, Answer, Score, score_set
 from matseek.folders import cache_folder
 from matseek.library import Library
-from matseek.verdict import has_good_match
 
 Progress = Callable[[str, int, int], None]
 
@@ -24,6 +25,7 @@ def run_bench(
     work: Path | None = None,
     model: Path | None = None,
     gallery: Gallery | None = None,
+    change: Change | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
@@ -35,37 +37,48 @@ def run_bench(
     shared.add(*roots, prune=True, progress=progress)
     for entries, query_set in narrowed:
         if not query_set.own_entries:
-            yield _run_set(shared, query_set, entries, progress)
+            yield _run_set(shared, query_set, entries, change, progress)
             continue
         # A copy, so that no other set meets this one's materials, however the run ends.
         with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as copy:
             shutil.copytree(index, copy, dirs_exist_ok=True)
             extended = Library(copy, model=model)
             extended.add(*_roots(query_set.own_entries), progress=progress)
-            yield _run_set(extended, query_set, entries + query_set.own_entries, progress)
+            yield _run_set(extended, query_set, entries + query_set.own_entries, change, progress)
 
 
 def _roots(entries: list[Entry]) -> list[Path]:
     return sorted({entry.folder.parent for entry in entries})
 
 
-def _run_set(library: Library, query_set: QuerySet, listed: list[Entry], progress: Progress | None) -> Score:
+def _run_set(
+    library: Library,
+    query_set: QuerySet,
+    listed: list[Entry],
+    change: Change | None,
+    progress: Progress | None,
+) -> Score:
     entry_of = _identify(library, listed)
     ranked = {entry for entry in entry_of.values() if entry}
     if not ranked:
         raise MatseekError("None of the folders in materials.csv gave a material.")
-    # The first is nearly always deep enough to hold five materials of the gallery, and the second always.
-    deepest = TOP + sum(entry is None for entry in entry_of.values())
-    depths = (min(deepest, 8 * TOP * len(entry_of) // len(ranked)), deepest)
+    relatives = Counter(family_of(entry.id) for entry in ranked)
+    outside_gallery = sum(entry is None for entry in entry_of.values())
     answers = []
     for done, query in enumerate(query_set.queries, 1):
-        for depth in depths:
-            found = library.search(query.image, mask=query.mask, k=depth)
-            matches = [match for match in found if entry_of[match.name]]
-            if len(matches) >= TOP or depth == deepest:
+        family = family_of(query.material) if query.material else None
+        wanted = max(TOP, relatives[family or ""] + 1)
+        photo, mask = changed(query, change) if change else (query.image, query.mask)
+        # The first depth nearly always holds enough materials of the gallery, and the second always.
+        deepest = wanted + outside_gallery
+        for depth in (min(deepest, 8 * wanted * len(entry_of) // len(ranked)), deepest):
+            found = library.search(photo, mask=mask, k=depth)
+            matches = [(entry, match.confidence) for match in found if (entry := entry_of[match.name])]
+            if len(matches) >= wanted or depth == deepest:
                 break
-        ranking = [entry for match in matches if (entry := entry_of[match.name])]
-        answers.append(Answer(ranking, has_good_match(matches)))
+        # A match's confidence does not depend on the other materials, so to skip is to remove.
+        others = [sure for entry, sure in matches if family and family_of(entry.id) != family]
+        answers.append(Answer([entry for entry, _ in matches], matches[0][1], *others[:1]))
         if progress:
             progress(f"Scoring {query_set.name}", done, len(query_set.queries))
     return score_set(query_set, answers, ranked, listed)

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from matseek.evaluation.bench import Entry, QuerySet
 from matseek.evaluation.intervals import bootstrap
+from matseek.verdict import is_good
 
 TOP = 5
 _IOU_TOP = 3
@@ -16,7 +19,9 @@ class Answer:
     """What the search said to one query."""
 
     ranking: Sequence[Entry]
-    confident: bool | None = None  # None from a method that has no such notion
+    # Of the first match, and of the first outside the right material's family. None where there is none.
+    confidence: float | None = None
+    confidence_without: float | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Score:
     top5: float | None
     same_class: float | None  # the first match is of the right class
     flagged: float | None  # reported as having no good match
+    missing_auroc: float | None  # how well confidence tells that the right material's family is absent
     class_iou: float | None  # the paper's T3IoU; see `overlap`
     category_iou: float | None
     missing: list[Path]  # listed folders that gave no material
@@ -56,11 +62,16 @@ def score_set(
 ) -> Score:
     classes = {entry.material_class for entry in listed} - {None}
     category_of = {entry.id: entry.category for entry in listed}
-    metrics = ("top1", "top5", "same_class", "flagged", "class_iou", "category_iou")
+    metrics = ("top1", "top5", "same_class", "flagged", "missing_auroc", "class_iou", "category_iou")
+    without = np.array([each.confidence_without for each in answers if each.confidence_without is not None])
     outcomes: dict[str, list[float | None]] = {metric: [] for metric in metrics}
     for query, answer in zip(query_set.queries, answers, strict=True):
         ids, first = [entry.id for entry in answer.ranking], answer.ranking[:_IOU_TOP]
-        found: dict[str, float] = {} if answer.confident is None else {"flagged": not answer.confident}
+        found: dict[str, float] = {}
+        if answer.confidence is not None:
+            found["flagged"] = not is_good(answer.confidence)
+            if answer.confidence_without is not None:
+                found["missing_auroc"] = float(np.mean(np.sign(answer.confidence - without)) + 1) / 2
         if query.material:
             found |= {"top1": query.material in ids[:1], "top5": query.material in ids[:TOP]}
         if query.material_class in classes:

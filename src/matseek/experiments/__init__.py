@@ -1,1 +1,1 @@
-"""What every kind of training and data set shares: settings, digests and ONNX export."""
+"""What every kind of training and data set shares: settings, digests, published networks and ONNX export."""

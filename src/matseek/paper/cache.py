@@ -10,8 +10,7 @@ import torch
 
 from matseek.datasets.pairs import Picture
 from matseek.encoder.towers import square_picture
-
-Network = Callable[[np.ndarray], np.ndarray]
+from matseek.experiments.pictures import Network
 
 _KEY_BYTES = 16
 _BATCH = 32

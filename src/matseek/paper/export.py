@@ -11,9 +11,9 @@ from torch.nn import functional
 from matseek.encoder.towers import file_digest
 from matseek.encoder.trained import FACTS_FILE, SIDES, write_facts
 from matseek.errors import MatseekError
+from matseek.experiments.pictures import save_graph
 from matseek.paper.examples import Examples
 from matseek.paper.fitting import embed
-from matseek.paper.graphs import save_graph
 from matseek.paper.towers import Front, load_backbone
 from matseek.paper.training import Trained
 

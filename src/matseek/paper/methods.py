@@ -6,12 +6,12 @@ from functools import cache, cached_property
 import torch
 
 from matseek.datasets.pairs import Picture
-from matseek.datasets.zero_shot import PictureReader, ZeroShot, surface_of
 from matseek.evaluation.bench import Entry
+from matseek.experiments.pictures import torch_network
+from matseek.experiments.zero_shot import PictureReader, ZeroShot, surface_of
 from matseek.paper.cache import PictureCache
 from matseek.paper.exams import Scorer
 from matseek.paper.fitting import embed
-from matseek.paper.graphs import torch_network
 from matseek.paper.training import Trained, Trainer
 
 Describe = Callable[[tuple[str, ...]], torch.Tensor]

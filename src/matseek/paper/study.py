@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from matseek.datasets.folder import Dataset, sole_use
-from matseek.datasets.zero_shot import PictureReader, ZeroShot
 from matseek.errors import MatseekError
 from matseek.evaluation.bench import Bench
 from matseek.evaluation.galleries import Gallery
 from matseek.evaluation.scoring import Score
+from matseek.experiments.zero_shot import PictureReader, ZeroShot
 from matseek.paper import published
 from matseek.paper.exams import Exam, Examiner
 from matseek.paper.methods import Frozen, tower_scorer

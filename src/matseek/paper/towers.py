@@ -8,10 +8,11 @@ from torch import nn
 from torch.nn import functional
 from transformers import AutoModel, Dinov2Model
 
-from matseek.datasets.pretrained import loading, normalised
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD
 from matseek.errors import MatseekError
+from matseek.experiments.pictures import normalised
 from matseek.paper.settings import Recipe
+from matseek.published import loading
 
 # Widening a whole batch of tokens at once spends more time on fresh memory than on arithmetic.
 _CHUNK = 32

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from matseek.datasets.folder import Dataset
+from matseek.experiments.pictures import Network, int8_network, torch_network
 from matseek.experiments.settings import digest
 from matseek.index.pool import Progress
-from matseek.paper.cache import Network, PictureCache
+from matseek.paper.cache import PictureCache
 from matseek.paper.examples import Examples, load_examples
 from matseek.paper.fitting import Fit, Stage, fit
-from matseek.paper.graphs import int8_network, torch_network
 from matseek.paper.settings import Recipe
 from matseek.paper.towers import Front, Towers, load_backbone
 from matseek.training.distributed import on_leader

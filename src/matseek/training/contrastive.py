@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
+from matseek.training.distributed import average_gradients, gather, is_leader, share
 from matseek.training.examples import Examples
 from matseek.training.head import Head
 from matseek.training.settings import Settings
@@ -26,34 +27,39 @@ def fit_likeness(
     progress: Callable[[str, int, int], None],
 ) -> None:
     """Carries on from `checkpoint` if it exists, with the result that an unbroken run gives."""
-    head.to(device)
-    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=settings.weight_decay, fused=True)
+    network = head.to(device).likeness
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        head.load_state_dict(saved["head"])
+        network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
 
     subjects = examples.training
     while done < settings.steps:
-        torch.manual_seed(settings.seed * 1_000_003 + done)
+        # Dropout draws more in a process with a larger share, so batches have a generator of their own.
+        torch.manual_seed(seed := settings.seed * 1_000_003 + done)
+        draws = torch.Generator().manual_seed(seed)
         # An untrained head's neighbours mean nothing.
         neighbours = _neighbours(head, examples, subjects, device) if done else None
         head.train()
         for step in range(done, min(done + _ROUND, settings.steps)):
             optimiser.param_groups[0]["lr"] = settings.learning_rate * _schedule(step / settings.steps)
-            loss = _loss(
-                head, examples, subjects[_draw(len(subjects), neighbours, settings.batch)], settings, device
-            )
+            batch = subjects[_draw(len(subjects), neighbours, settings.batch, draws)]
+            rows = examples.first_query[batch]
+            rows += (torch.rand(len(batch), generator=draws) * examples.query_count[batch]).long()
+            loss = _loss(head, examples, batch, rows, settings, device)
             optimiser.zero_grad()
             loss.backward()
+            average_gradients(network.parameters())
             optimiser.step()
             progress("Training", step + 1, settings.steps)
         done = step + 1
-        partial = checkpoint.with_suffix(".partial")
-        torch.save({"head": head.state_dict(), "optimiser": optimiser.state_dict(), "step": done}, partial)
-        partial.replace(checkpoint)
+        if is_leader():
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": done}
+            torch.save(state, partial := checkpoint.with_suffix(".partial"))
+            partial.replace(checkpoint)
     head.eval().cpu()
 
 
@@ -61,11 +67,14 @@ def _schedule(share: float) -> float:
     return min(0.02 + share / 0.05, (1 - share) / 0.95)
 
 
-def _draw(count: int, neighbours: torch.Tensor | None, batch: int) -> torch.Tensor:
+def _draw(count: int, neighbours: torch.Tensor | None, batch: int, draws: torch.Generator) -> torch.Tensor:
+    order = torch.randperm(count, generator=draws)
     if neighbours is None:
-        return torch.randperm(count)[:batch]
-    anchors = torch.randperm(count)[: max(1, batch // _GROUP), None]
-    near = neighbours[anchors, torch.randint(neighbours.shape[1], (len(anchors), _GROUP - 1))]
+        return order[:batch]
+    anchors = order[: max(1, batch // _GROUP), None]
+    near = neighbours[
+        anchors, torch.randint(neighbours.shape[1], (len(anchors), _GROUP - 1), generator=draws)
+    ]
     return torch.cat([anchors, near], dim=1).unique()
 
 
@@ -74,20 +83,19 @@ def _neighbours(head: Head, examples: Examples, subjects: torch.Tensor, device: 
     head.eval()
     with _mixed_precision(device):
         views = (head.standardise(examples.views[chunk].to(device)) for chunk in subjects.split(1024))
-        vectors = torch.cat([head.embed_likeness(chunk, head.material_side) for chunk in views])
+        vectors = torch.cat([head.likeness(chunk, region=False) for chunk in views])
         count = min(_NEIGHBOURS + 1, len(vectors))
         return torch.cat([(chunk @ vectors.T).topk(count).indices for chunk in vectors.split(1024)]).cpu()
 
 
 def _loss(
-    head: Head, examples: Examples, batch: torch.Tensor, settings: Settings, device: str
+    head: Head, examples: Examples, batch: torch.Tensor, rows: torch.Tensor, settings: Settings, device: str
 ) -> torch.Tensor:
-    rows = examples.first_query[batch] + (torch.rand(len(batch)) * examples.query_count[batch]).long()
-    queries = head.standardise(examples.queries[rows, None].to(device))
-    views = head.standardise(examples.views[batch].to(device))
+    queries = head.standardise(examples.queries[share(rows), None].to(device))
+    views = head.standardise(examples.views[share(batch)].to(device))
     with _mixed_precision(device):
-        regions = head.embed_likeness(queries, head.region_side)
-        materials = head.embed_likeness(views, head.material_side)
+        regions = gather(head.likeness(queries, region=True), len(batch))
+        materials = gather(head.likeness(views, region=False), len(batch))
     identity = examples.identity[batch].to(device)
     # Two passes over one source are not each other's negatives.
     twins = (identity[:, None] == identity).fill_diagonal_(False)

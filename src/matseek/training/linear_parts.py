@@ -1,83 +1,128 @@
-"""Fit the parts of the head that take seconds: the standardisation, the look and the classifiers."""
+"""Fit the parts of the head that describe a surface and have a closed form."""
+
+from itertools import combinations_with_replacement
 
 import torch
 from torch import nn
-from torch.nn import functional
 
-from matseek.training.examples import Examples
-from matseek.training.head import LOOK, SEMANTIC, Head
+from matseek.encoder.color_statistics import MEDIAN_COLOR
+from matseek.encoder.features import FEATURES
+from matseek.encoder.trunk_spec import TRUNK_FEATURES
+from matseek.training.examples import Examples, places
+from matseek.training.head import PART, SEMANTIC, SURFACE, Head
 from matseek.training.settings import Settings
-from matseek.training.sources import UNLABELLED
 
 _SAMPLE = 20_000
-_CLASSIFIER_BATCH = 512
+_PRINCIPAL_AXES = 1200
+_CHUNK = 4096
+_COLOR_AXES = 8
+_VIEW_SHRINKAGE = 3.0
 
 
 @torch.no_grad()
 def fit_standardisation(head: Head, examples: Examples) -> None:
     rows, _ = examples.queries_of(examples.training)
-    sample = examples.queries[rows[torch.randperm(len(rows))[:_SAMPLE]]].float()
+    sample = examples.queries[some(rows, _SAMPLE)].float()
     head.mean.copy_(sample.mean(dim=0))
     head.spread.copy_(sample.std(dim=0) + 1e-3)
 
 
 @torch.no_grad()
 def fit_look(head: Head, examples: Examples, settings: Settings) -> None:
-    """Keep the directions in which surfaces differ more than two pictures of one photo's surface do."""
-    training = examples.training
-    surfaces = _semantic(head, examples.views[training[torch.randperm(len(training))[:_SAMPLE]]]).mean(dim=1)
-    rows, owners = examples.queries_of(training[examples.is_photo[training]])
-    changes = _semantic(head, examples.queries[rows]) - _semantic(head, examples.views[owners]).mean(dim=1)
-
-    nuisance, axes = torch.linalg.eigh(changes.T @ changes / len(changes))
-    whitening = axes * (nuisance.clamp(min=0) / nuisance.mean() + settings.look_shrinkage).rsqrt()
-    _, directions = torch.linalg.eigh((surfaces @ whitening).T.cov())
-    head.look_projection.copy_(whitening @ directions[:, -LOOK:])
+    """From the late features alone, so that what the trunk knows of real photos survives."""
+    rows, owners = examples.queries_of(places(examples.of_kind("photo") & ~examples.held_out))
+    surfaces = semantic(head, examples.views[some(examples.training, _SAMPLE)]).mean(dim=1)
+    changes = semantic(head, examples.queries[rows]) - semantic(head, examples.views[owners]).mean(dim=1)
+    axes, _ = _telling_axes(surfaces, changes, settings.look_shrinkage * changes.square().mean())
+    head.look.weight.copy_(axes.T)
 
 
-def fit_classifier(head: Head, examples: Examples, settings: Settings) -> None:
-    """Real photos, renders and index views count alike, and within each so does every class, nearly."""
-    labelled = examples.training[examples.label[examples.training] != UNLABELLED]
-    materials = labelled[~examples.is_photo[labelled]]
-    pictures = (examples.real_queries_of(labelled), examples.queries_of(materials))
-    domains = [(_semantic(head, examples.queries[rows]), examples.label[owners]) for rows, owners in pictures]
-    domains.append((_semantic(head, examples.views[labelled]).mean(dim=1), examples.label[labelled]))
-    _fit_linear(head.classifier, domains, settings)
+@torch.no_grad()
+def fit_discriminant(head: Head, examples: Examples, settings: Settings) -> None:
+    """From all features: compare a query with the one that a material's views predict."""
+    rows, owners = examples.queries_of(examples.training)
+    basis = _principal_axes(head, examples, rows)
+    views = _projected(head, examples.views, basis).mean(dim=1)
+    queries, own = _projected(head, examples.queries[rows], basis), views[owners]
+
+    identity = torch.eye(basis.shape[1])
+    shift = torch.linalg.solve(own.T @ own + _VIEW_SHRINKAGE * len(own) * identity, own.T @ (queries - own))
+    prediction = identity + shift
+    expected = views @ prediction
+    offset = (queries - expected[owners]).mean(dim=0)
+    expected += offset
+
+    surfaces = expected[examples.training]
+    axes, spread = _telling_axes(surfaces, queries - expected[owners], settings.discriminant_shrinkage)
+    # Axes that are mostly noise fade out, and the few strongest do not rule.
+    axes = axes * (spread / (1 + spread)).sqrt() * spread**-0.15
+    centre = surfaces.mean(dim=0)
+    _set_linear(head.region_discriminant, basis @ axes, -centre @ axes)
+    _set_linear(head.material_discriminant, basis @ prediction @ axes, (offset - centre) @ axes)
 
 
-def fit_render_or_photo(head: Head, examples: Examples, settings: Settings) -> None:
-    training = examples.training
-    renders, _ = examples.queries_of(training[~examples.is_photo[training]])
-    photos, _ = examples.real_queries_of(training)
-    domains = [
-        (_semantic(head, examples.queries[rows]), torch.full([len(rows)], label))
-        for label, rows in enumerate((renders, photos))
-    ]
-    _fit_linear(head.render_or_photo, domains, settings)
+@torch.no_grad()
+def fit_packing(head: Head, examples: Examples) -> None:
+    """The three parts say much the same, so their principal axes hold them in less room."""
+    chunks = some(examples.training, _SAMPLE).split(_CHUNK)
+    parts = torch.cat([head.parts(head.standardise(examples.views[each]), region=False) for each in chunks])
+    head.packing.weight.copy_(torch.linalg.eigh(parts.T @ parts).eigenvectors[:, -SURFACE:].T)
 
 
-def _fit_linear(
-    layer: nn.Linear, domains: list[tuple[torch.Tensor, torch.Tensor]], settings: Settings
-) -> None:
-    """Logistic regression, with as many draws from each domain's features and labels."""
-    features, labels = (torch.cat(parts) for parts in zip(*domains, strict=True))
-    nn.init.zeros_(layer.weight)
-    nn.init.zeros_(layer.bias)
-    if not len(labels):
-        return
-    balanced = [each.bincount()[each] ** -0.8 for _, each in domains]
-    odds = torch.cat([weights / weights.sum() for weights in balanced])
-
-    optimiser = torch.optim.AdamW(layer.parameters(), 1e-3, weight_decay=settings.classifier_decay)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.classifier_steps)
-    draws = torch.multinomial(odds, settings.classifier_steps * _CLASSIFIER_BATCH, replacement=True)
-    for batch in draws.split(_CLASSIFIER_BATCH):
-        loss = functional.cross_entropy(layer(features[batch]), labels[batch], label_smoothing=0.02)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
+@torch.no_grad()
+def fit_color_blindness(head: Head, examples: Examples) -> None:
+    """Remove the directions of a surface that a cubic in its median colour predicts best."""
+    views = examples.views[some(examples.training, _SAMPLE)]
+    surfaces = head.material(views)[:, :SURFACE]
+    color = head.standardise(views[:, 0])[:, TRUNK_FEATURES:][:, MEDIAN_COLOR].tanh()
+    powers = [list(each) for degree in (1, 2, 3) for each in combinations_with_replacement(range(3), degree)]
+    terms = torch.stack([color[:, each].prod(dim=1) for each in powers], dim=1)
+    fit_ridge(predictor := nn.Linear(len(powers), SURFACE), terms, surfaces, shrinkage=0.1)
+    axes = torch.linalg.eigh(predictor(terms).T.cov()).eigenvectors[:, -_COLOR_AXES:]
+    blind = torch.eye(SURFACE) - axes @ axes.T
+    # A surface's score against itself stays about 1, and so confidence keeps its meaning.
+    head.color_blind.weight.copy_(blind / (surfaces @ blind).square().sum(dim=1).mean())
 
 
-def _semantic(head: Head, features: torch.Tensor) -> torch.Tensor:
+def semantic(head: Head, features: torch.Tensor) -> torch.Tensor:
     return (features[..., SEMANTIC] - head.mean[SEMANTIC]) / head.spread[SEMANTIC]
+
+
+@torch.no_grad()
+def fit_ridge(layer: nn.Linear, features: torch.Tensor, targets: torch.Tensor, shrinkage: float) -> None:
+    centre = features.mean(dim=0)
+    centred = features - centre
+    matrix = torch.linalg.solve(centred.T @ centred + shrinkage * torch.eye(len(centre)), centred.T @ targets)
+    _set_linear(layer, matrix, targets.mean(dim=0) - centre @ matrix)
+
+
+def _set_linear(layer: nn.Linear, matrix: torch.Tensor, bias: torch.Tensor) -> None:
+    layer.weight.copy_(matrix.T)
+    layer.bias.copy_(bias)
+
+
+def _telling_axes(
+    surfaces: torch.Tensor, changes: torch.Tensor, shrinkage: float | torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """The directions in which surfaces differ most against two pictures of one, and by how much."""
+    nuisance, axes = torch.linalg.eigh(changes.T @ changes / len(changes))
+    whitening = axes * (nuisance.clamp(min=0) + shrinkage).rsqrt()
+    spread, directions = torch.linalg.eigh((surfaces @ whitening).T.cov())
+    return whitening @ directions[:, -PART:], spread[-PART:].clamp(min=1e-6)
+
+
+def _principal_axes(head: Head, examples: Examples, rows: torch.Tensor) -> torch.Tensor:
+    """Of the trunk's features. The colour statistics pass unchanged."""
+    views = examples.views[some(examples.training, _SAMPLE // 5)].float().mean(dim=1)
+    sample = head.standardise(torch.cat([examples.queries[some(rows, _SAMPLE // 2)], views]))
+    _, _, axes = torch.svd_lowrank(sample[:, :TRUNK_FEATURES], min(_PRINCIPAL_AXES, len(sample)), niter=1)
+    axes = nn.functional.pad(axes, (0, max(0, PART - axes.shape[1])))
+    return torch.block_diag(axes, torch.eye(FEATURES - TRUNK_FEATURES))
+
+
+def _projected(head: Head, features: torch.Tensor, basis: torch.Tensor) -> torch.Tensor:
+    return torch.cat([head.standardise(chunk) @ basis for chunk in features.split(_CHUNK)])
+
+
+def some(rows: torch.Tensor, count: int) -> torch.Tensor:
+    return rows[torch.randperm(len(rows))[:count]]

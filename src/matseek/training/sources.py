@@ -2,11 +2,11 @@
 
 import csv
 import hashlib
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from matseek.errors import MatseekError
+from matseek.evaluation.bench import family_of
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import TextureSet
 
@@ -15,7 +15,6 @@ CLASSES = (
     *("paper", "plant", "plastic", "rubber", "stone", "wood"),
 )
 UNLABELLED = -1
-_VARIANT_SUFFIX = re.compile(r"(?<=\d)[A-Z]$|_\d+$")
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,7 @@ class SourceMaterial:
 
     @property
     def family(self) -> str:
-        """Shared by near-duplicates such as Metal055A and Metal055B, or rust_01 and rust_02."""
-        return _VARIANT_SUFFIX.sub("", self.texture_set.name)
+        return family_of(self.texture_set.name)
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,10 @@ class SourcePhoto:
     def source(self) -> str:
         return self.path.stem.partition("_")[0]
 
+    @property
+    def family(self) -> str:
+        return self.path.stem
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -46,10 +48,11 @@ class Sources:
     meshes: tuple[Path, ...]
     lights: tuple[Path, ...]
     photos: tuple[SourcePhoto, ...]
+    pictures: tuple[SourcePhoto, ...] = ()  # of everyday things, for the teacher alone
 
     def digest(self) -> str:
         """Tells one collection from another, wherever it is stored."""
-        files = (*self.meshes, *self.lights, *(photo.path for photo in self.photos))
+        files = (*self.meshes, *self.lights, *(photo.path for photo in self.photos + self.pictures))
         listing = (
             [(material.texture_set.name, material.label) for material in self.materials],
             [(path.name, path.stat().st_size) for path in files],
@@ -59,18 +62,29 @@ class Sources:
 
 
 def find_sources(
-    *, materials: Path, meshes: Path, lights: Path, photos: Path, labels: Path | None
+    *,
+    materials: Path,
+    meshes: Path,
+    lights: Path,
+    photos: Path,
+    labels: Path | None,
+    pictures: Path | None = None,
 ) -> Sources:
     """A photo's class is its folder's name."""
     chosen = find_materials(materials, labels)
-    pictures = files_in(photos, "photo", ".jpg", ".jpeg", ".png", ".webp")
     return Sources(
         material_root=materials,
         materials=chosen,
         meshes=files_in(meshes, "mesh", ".glb", ".gltf", ".obj"),
         lights=files_in(lights, "light", ".hdr", ".exr"),
-        photos=tuple(SourcePhoto(path, _label(path.parent.name)) for path in pictures),
+        photos=_photos_in(photos),
+        pictures=_photos_in(pictures) if pictures else (),
     )
+
+
+def _photos_in(folder: Path) -> tuple[SourcePhoto, ...]:
+    paths = files_in(folder, "photo", ".jpg", ".jpeg", ".png", ".webp")
+    return tuple(SourcePhoto(path, _label(path.parent.name)) for path in paths)
 
 
 def find_materials(materials: Path, labels: Path | None) -> tuple[SourceMaterial, ...]:

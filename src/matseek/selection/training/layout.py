@@ -82,9 +82,11 @@ def trace_layout(random: np.random.Generator, layout: Layout, side: int) -> Trac
     scene = rtcore_scene.EmbreeScene()
     mesh_construction.TriangleMesh(scene, layout.mesh.triangles.astype(np.float32))
     camera, rays = layout.camera, -shape.points[:, VIEW : VIEW + 3]
-    eye = camera.distance * _direction(camera.azimuth, camera.elevation)
+    eye = camera.distance * camera.backward.astype(np.float32)
     hits = scene.run(np.tile(eye, (len(rays), 1)), np.ascontiguousarray(rays), output=1)
-    sun = _direction(camera.azimuth + random.uniform(-1.6, 1.6), random.uniform(0.3, 1.2))
+    sun = Camera(camera.azimuth + random.uniform(-1.6, 1.6), random.uniform(0.3, 1.2)).backward.astype(
+        np.float32
+    )
     origins = eye + rays * (np.minimum(hits["tfar"], 100)[:, None] - 3e-3) + 3e-3 * sun
     unblocked = scene.run(origins, np.tile(sun, (len(rays), 1))) < 0
     slots, sunlit = np.full((side, side), BACKDROP), np.zeros((side, side), np.float32)
@@ -135,8 +137,3 @@ def _joined(pieces: Sequence[_Piece], camera: Camera) -> Layout:
     )
     slots = np.concatenate([np.broadcast_to(slot, len(mesh.faces)) for mesh, slot in pieces])
     return Layout(trimesh.Trimesh(*joined, process=False), slots, camera)
-
-
-def _direction(azimuth: float, elevation: float) -> np.ndarray:
-    level = np.cos(elevation)
-    return np.array([level * np.sin(azimuth), -level * np.cos(azimuth), np.sin(elevation)], np.float32)

@@ -1,6 +1,7 @@
-"""PyTorch modules over pictures, as ONNX graphs."""
+"""Run a PyTorch module over square pictures: as it is, or as an ONNX graph."""
 
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,19 @@ import torch
 
 from matseek.encoder.runtime import open_session
 from matseek.experiments.graphs import quantise, trace
-from matseek.paper.cache import Network
+
+Network = Callable[[np.ndarray], np.ndarray]
+
+
+def normalised(
+    pictures: torch.Tensor, mean: Sequence[float] | np.ndarray, deviation: Sequence[float] | np.ndarray
+) -> torch.Tensor:
+    """N x 3 x H x W from 8-bit N x H x W x 3, with a mean and deviation on that scale."""
+    centre, spread = (
+        torch.tensor([float(value) for value in values], device=pictures.device)
+        for values in (mean, deviation)
+    )
+    return ((pictures.float() - centre) / spread).permute(0, 3, 1, 2)
 
 
 def save_graph(module: torch.nn.Module, side: int, path: Path) -> None:

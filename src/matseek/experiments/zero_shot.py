@@ -7,8 +7,9 @@ import torch
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer, ImageProcessingMixin
 
-from matseek.datasets.pretrained import loading, normalised
 from matseek.errors import MatseekError
+from matseek.experiments.pictures import normalised
+from matseek.published import loading
 
 
 class PictureReader(torch.nn.Module):
