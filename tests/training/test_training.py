@@ -15,8 +15,8 @@ from PIL import Image
 import matseek
 from matseek.devices import choose_device
 from matseek.encoder import MATERIAL_SIDE, Encoder
-from matseek.encoder.features import describe
-from matseek.encoder.torch_trunk import TorchTrunk
+from matseek.encoder.features import Int8Trunk, describe
+from matseek.encoder.pretrained import prepared_trunk
 from matseek.errors import MatseekError
 from matseek.materials.reading import read_folder
 from matseek.photos.query import read_region
@@ -104,11 +104,11 @@ def test_only_train_materials_are_used(data):
     assert {material.texture_set.name for material in sources_of(data).materials} == set(NAMES)
 
 
-def test_the_exported_int8_model_follows_the_trained_one(data, model):
+def test_the_exported_int8_head_follows_the_trained_one(data, model):
     settings = Settings.read(data / "settings.toml")
     head = Head(settings).eval().requires_grad_(False)
     head.load_state_dict(torch.load(run.fit_folder(data / "work", sources_of(data), settings) / "head.pt"))
-    trunk, exported = TorchTrunk("cpu"), Encoder(model)
+    trunk, exported = Int8Trunk(prepared_trunk()), Encoder(model)
 
     def trained(views):
         return head(torch.tensor(np.stack([describe(trunk, view) for view in views])))
@@ -121,7 +121,7 @@ def test_the_exported_int8_model_follows_the_trained_one(data, model):
     scores = np.inner([*map(exported.embed_region, regions)], [*map(exported.embed_material, materials)]).max(
         axis=1
     )
-    np.testing.assert_allclose(scores, expected, atol=0.06)
+    np.testing.assert_allclose(scores, expected, atol=0.04)
     assert scores.argmax(axis=1).tolist() == expected.argmax(axis=1).tolist() == [0, 1, 2, 3, 4]
 
 

@@ -11,7 +11,8 @@ from matseek.training.trials import Trial, Trials
 
 _RIVAL_QUERIES = 8000
 _SMALL_LIBRARY = 30
-# With few trials, the fit stays near this slope and midpoint.
+# Fewer queries cannot set a curve, and the usual slope and midpoint stand.
+_ENOUGH_QUERIES = 50
 _USUAL_SLOPE, _USUAL_MIDPOINT = 12.0, 0.5
 
 
@@ -34,7 +35,10 @@ def calibrate(head: Head, trials: Trials) -> tuple[float, float]:
 
     Each query searches all the materials, and a few at random, as in a library that lacks its surface.
     """
-    rows = [row for trial in (trials.renders, trials.photos) if len(trial.label) for row in _outcomes(trial)]
+    usable = [trial for trial in (trials.renders, trials.photos) if len(trial.label) >= _ENOUGH_QUERIES]
+    if not usable:
+        return _USUAL_SLOPE, _USUAL_MIDPOINT
+    rows = [row for trial in usable for row in _outcomes(trial)]
     scores, signs, right, weights = (torch.cat(column) for column in zip(*rows, strict=True))
     inputs = torch.column_stack([_USUAL_SLOPE * (scores - _USUAL_MIDPOINT), torch.ones_like(scores), signs])
     usual = torch.eye(2 + SIGNS)[0]
