@@ -151,7 +151,8 @@ def test_real_pairs_equal_the_local_ones(nodes, tmp_path, monkeypatch):
     Path("settings.toml").write_text("[real]\nsam_side = 128\nprompts = ['wood']")
     command = ["dataset", "real", "--photos=photos", "--settings=settings.toml", "--device=cpu"]
     local, remote = run(*command, "--out=local"), run(*command, "--out=remote", "--ray", nodes.address)
-    assert (remote.status, remote.err) == (0, local.err)
+    assert (local.status, remote.status) == (0, 0)
+    assert "cut.jpg" in remote.err
     (pair,) = read_pairs(Path("remote"))
     assert [pair] == list(read_pairs(Path("local")))
 

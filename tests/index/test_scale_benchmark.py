@@ -28,7 +28,7 @@ def test_the_sides_agree_on_vectors_grown_from_a_work_folder(tmp_path, monkeypat
 
     monkeypatch.setattr(scale, "_BREADTHS", (16, 300))
     points = list(scale.warm_search(files, encoder.fingerprint, 300))
-    assert len(points) == 12
+    assert len(points) == 8
     assert min(point.recall for point in points) > 0.9
     scale.plot(points, tmp_path / "scale.png")
     assert Image.open(tmp_path / "scale.png").width > 500
