@@ -125,9 +125,8 @@ class Head(nn.Module):
         """The queries with and without colour, and the material's vector."""
         # A batch of one: without it, the exporter writes products that the quantiser leaves in float32.
         reading = self.read(views[None])
-        return torch.cat([self.query(reading), self.query(reading, color=False)]), self.material(views[None])[
-            0
-        ]
+        queries = torch.cat([self.query(reading), self.query(reading, color=False)])
+        return queries, self.material(views[None])[0]
 
 
 def class_logits(phrase_logits: torch.Tensor) -> torch.Tensor:
