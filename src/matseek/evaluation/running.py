@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from matseek.errors import MatseekError
@@ -14,9 +14,8 @@ from matseek.evaluation.changes import changed
 from matseek.evaluation.galleries import Gallery, narrow
 from matseek.evaluation.scoring import TOP, Answer, Score, score_set
 from matseek.folders import cache_folder
+from matseek.index.pool import Progress
 from matseek.library import Library
-
-Progress = Callable[[str, int, int], None]
 
 
 def run_bench(

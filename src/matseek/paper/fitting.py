@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
+from matseek.experiments.checkpoints import save_whole
 from matseek.paper.cache import PictureCache
 from matseek.paper.examples import Examples
 from matseek.paper.settings import Recipe
@@ -91,7 +92,7 @@ def fit(
         state = {name: value for name, value in state.items() if name not in parts} | {"step": last}
         if last < stage.steps:
             state |= {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
-        on_leader(partial(_save, state, stage.checkpoint))
+        on_leader(partial(save_whole, state, stage.checkpoint))
     towers.load_state_dict(state["best"])
     return Fit(state["best_step"], state["best_rank"])
 
@@ -105,12 +106,6 @@ def take_gradients(towers: Towers, cache: PictureCache, pairs: torch.Tensor, rec
     )
     pair_loss(regions, materials, recipe).backward()
     average_gradients(towers.parameters())
-
-
-def _save(state: dict[str, Any], checkpoint: Path) -> None:
-    unfinished = checkpoint.with_suffix(".partial")
-    torch.save(state, unfinished)
-    unfinished.replace(checkpoint)
 
 
 def _batch(count: int, recipe: Recipe, step: int) -> torch.Tensor:

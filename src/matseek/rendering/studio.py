@@ -21,17 +21,17 @@ _KNEE = 0.75
 
 def index_views(material: Material) -> list[Region]:
     """A flat swatch and a sphere: what the encoder sees of a material."""
-    return [crop_to_mask(*view) for view in _photographs(material)]
+    return [crop_to_mask(*_photograph(_texture(material), swatch(_VIEW_SIDE))), sphere_view(material)]
 
 
 def sphere_view(material: Material) -> Region:
     """The sphere alone: all that a model of the MaRI paper's kind sees of a material."""
-    return crop_to_mask(*_photograph(pack_texture(material), sphere(_VIEW_SIDE)))
+    return crop_to_mask(*_on_sphere(material))
 
 
 def render_thumbnail(material: Material, size: int = 128) -> Image.Image:
     """The material on a sphere, as RGBA with a clear background."""
-    pixels, mask = _photographs(material)[1]
+    pixels, mask = _on_sphere(material)
     picture = Image.fromarray(np.dstack([pixels, mask * np.uint8(255)]))
     return picture.resize((size, size), Image.Resampling.HAMMING)
 
@@ -55,10 +55,12 @@ def display(radiance: np.ndarray) -> np.ndarray:
 
 
 # Each of an index run's threads asks for a material's views, and then for its thumbnail.
+_texture = lru_cache(maxsize=8)(pack_texture)
+
+
 @lru_cache(maxsize=8)
-def _photographs(material: Material) -> list[tuple[np.ndarray, np.ndarray]]:
-    texture = pack_texture(material)
-    return [_photograph(texture, shape) for shape in (swatch(_VIEW_SIDE), sphere(_VIEW_SIDE))]
+def _on_sphere(material: Material) -> tuple[np.ndarray, np.ndarray]:
+    return _photograph(_texture(material), sphere(_VIEW_SIDE))
 
 
 def _photograph(texture: Texture, shape: GBuffer) -> tuple[np.ndarray, np.ndarray]:

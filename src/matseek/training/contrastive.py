@@ -1,11 +1,12 @@
 """Learn likeness by symmetric InfoNCE, on batches of subjects that are easily confused."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from torch.nn import functional
 
+from matseek.experiments.checkpoints import save_whole
+from matseek.index.pool import Progress
 from matseek.training.distributed import average_gradients, gather, is_leader, share
 from matseek.training.examples import Examples
 from matseek.training.head import Head
@@ -24,7 +25,7 @@ def fit_likeness(
     *,
     device: str,
     checkpoint: Path,
-    progress: Callable[[str, int, int], None],
+    progress: Progress,
 ) -> None:
     """Carries on from `checkpoint` if it exists, with the result that an unbroken run gives."""
     network = head.to(device).likeness
@@ -58,8 +59,7 @@ def fit_likeness(
         done = step + 1
         if is_leader():
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "step": done}
-            torch.save(state, partial := checkpoint.with_suffix(".partial"))
-            partial.replace(checkpoint)
+            save_whole(state, checkpoint)
     head.eval().cpu()
 
 

@@ -21,7 +21,6 @@ class Examples:
     first_query: torch.Tensor
     query_count: torch.Tensor
     identity: torch.Tensor  # equal for two passes over one material or photo
-    source: torch.Tensor  # as in Subject
     label: torch.Tensor
     family: torch.Tensor
     held_out: torch.Tensor
@@ -95,13 +94,13 @@ def load_examples(folder: Path, shards: list[Shard], sources: Sources, settings:
                 identity = identity if shard.kind == "variant" else number(("material", place))
                 label, family = material.label, number(material.family)
                 held_out = is_held_out(material, settings)
-            facts.append((shard_queries.shape[1], identity, place, label, family, held_out))
+            facts.append((shard_queries.shape[1], identity, label, family, held_out))
             kinds.append(shard.kind)
-    counts, identities, source, labels, families, left_out = torch.tensor(facts).T
+    counts, identities, labels, families, left_out = torch.tensor(facts).T
     first = counts.cumsum(0) - counts
     return Examples(
         *(torch.cat(views), torch.cat(queries), first, counts),
-        *(identities, source, labels, families, left_out.bool()),
+        *(identities, labels, families, left_out.bool()),
         kinds=np.array(kinds),
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from matseek.encoder.towers import square_picture
+from matseek.experiments.checkpoints import save_whole
 from matseek.experiments.pictures import int8_network, torch_network
 from matseek.experiments.settings import digest
 from matseek.experiments.zero_shot import ZeroShot
@@ -31,9 +32,5 @@ def phrase_vectors(name: str, folder: Path) -> torch.Tensor:
     file = folder / f"phrases-{digest(phrases)}.pt"
     if not file.exists():
         reader = ZeroShot(name)
-        torch.save(
-            reader.describe(phrases) * reader.model.logit_scale.exp().item(),
-            partial := file.with_suffix(".partial"),
-        )
-        partial.replace(file)
+        save_whole(reader.describe(phrases) * reader.model.logit_scale.exp().item(), file)
     return torch.load(file, weights_only=True)
