@@ -15,11 +15,12 @@ from matseek.errors import MatseekError
 from matseek.finder import Finder
 from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
-from matseek.index.pool import THREADS, Progress, Workers, cluster, silent
 from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
 from matseek.materials.texture_set import NORMAL_CONVENTIONS
+from matseek.progress import Progress, silent
+from matseek.workers.pool import THREADS, Workers, cluster
 
 if TYPE_CHECKING:
     from matseek.export import Export
@@ -74,8 +75,8 @@ class Library(Finder):
             device: "cpu" or "cuda". By default, a large run on this machine uses CUDA when present.
             ray: The address of a running Ray cluster, or "auto", to read and embed on its nodes.
         """
-        from matseek.devices import choose_device
         from matseek.index import editing
+        from matseek.workers.devices import choose_device
 
         paths = [absolute(_not_blank(folder)) for folder in folders]
         place: AbstractContextManager[Workers]

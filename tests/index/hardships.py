@@ -20,8 +20,8 @@ from matseek import Library, MatseekError
 from matseek.encoder import Encoder
 from matseek.index import editing, filing, shortlisting, updating
 from matseek.index.database import INDEX_FILE
-from matseek.index.pool import silent
 from matseek.index.reader import Index
+from matseek.progress import silent
 
 KILLS = 60
 

@@ -14,9 +14,9 @@ from matseek.index import filing, shortlisting
 from matseek.index.database import INDEX_FILE
 from matseek.index.embedding import store_embedding
 from matseek.index.filtering import Filter
-from matseek.index.pool import silent
 from matseek.index.ranking import VectorCache
 from matseek.index.reader import Index
+from matseek.progress import silent
 from matseek.words.looks import Looks
 from matseek.words.query import TextQuery
 

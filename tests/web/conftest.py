@@ -7,7 +7,7 @@ from vendors.service import new_user, service  # noqa: F401
 from web.server import encoded, serving, two_surfaces
 
 from matseek import Library, catalogue
-from matseek.catalogue.building import build_catalogue
+from matseek.research.catalogue.building import build_catalogue
 
 QUIET_CHROMIUM = [
     "--disable-gpu",

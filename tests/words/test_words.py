@@ -9,8 +9,8 @@ from library.textures import write_other_model, write_root, write_set
 
 from matseek import Library, MatseekError
 from matseek.index.names import words_in
-from matseek.words.training.colours import COLOURS, colour_labels
-from matseek.words.training.learning import Described, learn_looks, read_descriptions
+from matseek.research.words.colours import COLOURS, colour_labels
+from matseek.research.words.learning import Described, learn_looks, read_descriptions
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def found(library, text):
 
 
 def test_the_shipped_looks_belong_to_the_shipped_model(library):
-    assert library.text_notices() == [], "learn them again with `python -m matseek.words.training`"
+    assert library.text_notices() == [], "learn them again with `python -m matseek.research.words`"
 
 
 @pytest.mark.parametrize(

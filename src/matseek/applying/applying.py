@@ -23,9 +23,9 @@ from matseek.export.saving import check_free, safe_stem, save_files
 from matseek.export.subject import load_subject
 from matseek.index.filtering import Filter
 from matseek.index.names import fold
-from matseek.index.pool import Progress, silent
 from matseek.index.roots import absolute
 from matseek.photos.opening import ImageSource
+from matseek.progress import Progress, silent
 from matseek.vendors.getting import parse_resolution
 from matseek.verdict import is_good
 

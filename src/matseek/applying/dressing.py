@@ -7,7 +7,7 @@ from matseek.applying.parts import Part, Piece
 from matseek.export.gltf import TILING, TRANSFORM, add_textures, describe_material
 from matseek.export.gltf_document import Document, Json
 from matseek.export.subject import Subject
-from matseek.index.pool import Progress
+from matseek.progress import Progress
 
 
 def dress(document: Document, parts: list[Part], subject: Subject, prefix: str, progress: Progress) -> None:

@@ -8,24 +8,18 @@ import typer
 
 from matseek.cli import (
     apply,
-    benchmark,
-    benchmark_scale,
     blender,
-    catalogue,
-    dataset,
-    evaluate,
     export,
     get,
     index,
     materials,
-    paper,
     roots,
     search,
     serve,
     sync,
-    train,
 )
 from matseek.cli.output import print_error
+from matseek.cli.research import benchmark, benchmark_scale, catalogue, dataset, evaluate, paper, train
 from matseek.errors import MatseekError
 
 app = typer.Typer(

@@ -4,8 +4,15 @@ from typing import Annotated
 
 import typer
 
-from matseek.cli.dataset import DeviceOption, RayOption
-from matseek.cli.options import JsonOption, LibraryOption, ModelOption, MountOption, open_library
+from matseek.cli.options import (
+    DeviceOption,
+    JsonOption,
+    LibraryOption,
+    ModelOption,
+    MountOption,
+    RayOption,
+    open_library,
+)
 from matseek.cli.output import counted, print_line, print_warnings
 from matseek.cli.progress import ProgressBars
 from matseek.cli.report import print_report

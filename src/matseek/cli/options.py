@@ -31,6 +31,11 @@ MountOption = Annotated[
         help="Look under NEW for files that were indexed under OLD. May be repeated.",
     ),
 ]
+DeviceOption = Annotated[str | None, typer.Option(metavar="cpu|cuda", help="By default, CUDA when present.")]
+RayOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on the Ray cluster at HOST:PORT, or auto."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that are in the way.")]
 ClassOption = Annotated[

@@ -9,7 +9,7 @@ from pathlib import Path
 from matseek.encoder.trunk_spec import GRAPH_VERSION, WEIGHTS_SHA256
 from matseek.errors import MatseekError
 
-SHIPPED_MODEL = Path(__file__).parent.parent / "data" / "model"
+SHIPPED_MODEL = Path(__file__).with_name("model")
 HEAD_FILE = "head.onnx"
 FACTS_FILE = "model.json"
 SIDES = ("region", "material")

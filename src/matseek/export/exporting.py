@@ -14,8 +14,8 @@ from matseek.export.options import Size, SizeLike, parse_size
 from matseek.export.saving import save_files
 from matseek.export.subject import RELIEF, Subject, licence_files, load_subject
 from matseek.export.usd import usd_files
-from matseek.index.pool import Progress, silent
 from matseek.index.roots import absolute
+from matseek.progress import Progress, silent
 
 if TYPE_CHECKING:
     from matseek.library import Library

@@ -8,8 +8,8 @@ from matseek.export import presets
 from matseek.export.gltf_document import INDICES, Document, Json
 from matseek.export.options import Size
 from matseek.export.subject import Subject
-from matseek.index.pool import Progress
 from matseek.materials.material import DEFAULT_ROUGHNESS
+from matseek.progress import Progress
 
 TRANSFORM = "KHR_texture_transform"
 TILING = {"matseek": "tiling"}  # marks occlusion that is a material's own, and not baked for a mesh

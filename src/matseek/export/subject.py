@@ -13,11 +13,12 @@ from matseek.export.maps import Maps, Recipe
 from matseek.export.options import Size, SizeLike, parse_size, parse_tint
 from matseek.export.pictures import Picture
 from matseek.export.saving import safe_stem
-from matseek.index.pool import Progress, map_in_order
 from matseek.index.roots import reachable
 from matseek.materials.limits import MAX_SIDECAR_BYTES
 from matseek.materials.texture_set import NormalConvention, TextureSet
+from matseek.progress import Progress
 from matseek.vendors.getting import parse_resolution, with_files
+from matseek.workers.pool import map_in_order
 
 if TYPE_CHECKING:
     from matseek.library import Library

@@ -8,13 +8,14 @@ from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.index.filing import refile
 from matseek.index.names import find, fold
-from matseek.index.pool import THREADS, Progress, Workers, silent
 from matseek.index.reader import Index
 from matseek.index.results import Report
 from matseek.index.roots import holds_files, reachable
 from matseek.index.survey import Found, select_known
 from matseek.index.updating import IndexReport, Update
 from matseek.materials.texture_set import TextureSet
+from matseek.progress import Progress, silent
+from matseek.workers.pool import THREADS, Workers
 
 
 def add_folders(

@@ -19,7 +19,7 @@ from matseek.index.ranking import ids_of_model, read_vectors
 
 if TYPE_CHECKING:
     from matseek.index.cells import Layout
-    from matseek.index.pool import Progress
+    from matseek.progress import Progress
 
 LARGE = 20_000  # materials
 MOST_CHANGES = 2_000

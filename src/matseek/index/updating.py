@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from matseek.devices import choose_device
 from matseek.encoder import Encoder
 from matseek.index.absence import judge_absences
 from matseek.index.content import Digester
@@ -27,13 +26,15 @@ from matseek.index.embedding import (
 )
 from matseek.index.moves import Moves
 from matseek.index.names import free_name
-from matseek.index.pool import THREADS, Progress, Workers, map_in_order
 from matseek.index.reader import Index
 from matseek.index.results import Report, Skipped
 from matseek.index.roots import PlacedRoot, holds_files
 from matseek.index.survey import Found, Known, Survey, select_known, survey_root
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import NormalConvention
+from matseek.progress import Progress
+from matseek.workers.devices import choose_device
+from matseek.workers.pool import THREADS, Workers, map_in_order
 
 # The most work that a crash loses, apart from the sets in hand.
 COMMIT_SECONDS = 0.5

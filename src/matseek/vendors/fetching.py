@@ -7,12 +7,12 @@ from pathlib import Path
 
 from matseek.encoder import MATERIAL_SIDE
 from matseek.errors import MatseekError
-from matseek.index.pool import Progress
 from matseek.materials.archives import open_member
 from matseek.materials.files import suffix_of
 from matseek.materials.reading import Reading, read_material
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import ROLES
+from matseek.progress import Progress
 from matseek.vendors.ambientcg import AmbientCG
 from matseek.vendors.polyhaven import PolyHaven
 from matseek.vendors.vendor import Asset, Vendor, map_name

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from matseek.catalogue import current_catalogue
 from matseek.errors import MatseekError
 from matseek.index.database import Database
-from matseek.index.pool import Progress, silent
 from matseek.index.reader import Index
 from matseek.index.results import OWN_SOURCE, MaterialInfo
+from matseek.progress import Progress, silent
 
 if TYPE_CHECKING:
     from matseek.library import Library

@@ -13,8 +13,8 @@ from matseek.errors import MatseekError
 from matseek.index.database import Database
 from matseek.index.embedding import embed
 from matseek.index.names import fold
-from matseek.index.pool import Progress, silent
 from matseek.index.reader import Index
+from matseek.progress import Progress, silent
 from matseek.vendors.fetching import all_vendors, fetch_set
 from matseek.vendors.vendor import Asset, Vendor
 from matseek.vendors.web import UnavailableError, Web

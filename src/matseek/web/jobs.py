@@ -12,7 +12,7 @@ from typing import Literal
 from fastapi import HTTPException
 
 from matseek.errors import MatseekError
-from matseek.index.pool import Progress
+from matseek.progress import Progress
 from matseek.web import limits
 from matseek.web.schemas import Job, Outcome
 

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from matseek.errors import MatseekError
-from matseek.index.pool import Progress
 from matseek.index.results import Skipped
 from matseek.library import Library
+from matseek.progress import Progress
 from matseek.web.schemas import DownloadOrder, ExportOrder, Outcome
 
 _SKIPS_SHOWN = 200

@@ -1,0 +1,74 @@
+"""Searches with what training left out, for calibration and validation."""
+
+from dataclasses import dataclass
+
+import torch
+
+from matseek.research.training.examples import Examples, Lessons, places
+from matseek.research.training.head import Head, Reading, class_logits
+from matseek.research.training.sources import UNLABELLED
+
+NOTHING = -2
+# The teacher is taken to see no material where its phrases fit worse than on this share of labelled photos.
+_POOR_FIT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Queries against all materials."""
+
+    reading: Reading
+    scores: torch.Tensor  # queries x materials
+    right_class: torch.Tensor  # the same, as bool
+    label: torch.Tensor
+
+    def first(self, allowed: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each query's best score among the allowed materials, and whether that one has the right class."""
+        best = (self.scores if allowed is None else self.scores.masked_fill(~allowed, -1)).max(dim=1)
+        return best.values, self.right_class.gather(1, best.indices[:, None])[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    renders: Trial
+    right_material: torch.Tensor  # renders x materials
+    same_family: torch.Tensor
+    careless: torch.Tensor  # which of the renders
+    photos: Trial
+
+
+def scores_of(queries: torch.Tensor, vectors: torch.Tensor) -> torch.Tensor:
+    return (queries @ vectors.T).amax(dim=1)
+
+
+@torch.no_grad()
+def run_trials(head: Head, examples: Examples, lessons: Lessons, phrases: torch.Tensor) -> Trials:
+    materials = examples.one_pass(examples.of_kind("material"))
+    vectors = head.material(examples.views[materials])
+    # Without labels, the model's own idea of a material's class has to serve.
+    guessed = vectors[:, -len(head.material_classifier.bias) :].argmax(dim=1)
+    classes = torch.where(examples.label[materials] == UNLABELLED, guessed, examples.label[materials])
+
+    def trial(features: torch.Tensor, label: torch.Tensor) -> Trial:
+        reading = head.read(features[:, None])
+        return Trial(reading, scores_of(head.query(reading), vectors), label[:, None] == classes, label)
+
+    rows, owners = examples.queries_of(places(examples.held_out & ~examples.of_kind("photo")))
+    right = examples.identity[owners, None] == examples.identity[materials]
+    shown = lessons.held_out & lessons.is_real
+    return Trials(
+        renders=trial(examples.queries[rows], classes[right.int().argmax(dim=1)]),
+        right_material=right,
+        same_family=examples.family[owners, None] == examples.family[materials],
+        careless=examples.of_kind("careless")[owners],
+        photos=trial(lessons.features[shown], _labels(lessons, phrases)[shown]),
+    )
+
+
+def _labels(lessons: Lessons, phrases: torch.Tensor) -> torch.Tensor:
+    """A photo's own, or else the teacher's, which may be NOTHING."""
+    fit, said = class_logits(lessons.answers.float() @ phrases.T).max(dim=1)
+    labelled = lessons.label != UNLABELLED
+    if (labelled & lessons.is_real).any():
+        said[fit < fit[labelled & lessons.is_real].quantile(_POOR_FIT)] = NOTHING
+    return torch.where(labelled, lessons.label, said)
