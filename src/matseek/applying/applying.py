@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PIL import Image
 
@@ -19,18 +18,16 @@ from matseek.applying.opening import blaming, open_model
 from matseek.applying.parts import Part, find_parts
 from matseek.errors import MatseekError
 from matseek.export.gltf_document import Document
+from matseek.export.options import parse_resolution
 from matseek.export.saving import check_free, safe_stem, save_files
 from matseek.export.subject import load_subject
 from matseek.index.filtering import Filter
 from matseek.index.names import fold
 from matseek.index.roots import absolute
+from matseek.library import Library
 from matseek.photos.opening import ImageSource
 from matseek.progress import Progress, silent
-from matseek.vendors.getting import parse_resolution
 from matseek.verdict import is_good
-
-if TYPE_CHECKING:
-    from matseek.library import Library
 
 KEEP = "keep"
 _USUAL_PIXELS = 2048
@@ -59,7 +56,7 @@ class Applied:
 
 
 def apply_materials(
-    library: "Library",
+    library: Library,
     model: str | os.PathLike[str],
     photo: ImageSource | None = None,
     *,
@@ -78,8 +75,7 @@ def apply_materials(
         resolution: The most that textures have, and what is downloaded. Without it, 2k.
     """
     progress, path, only = progress or silent, absolute(model), Filter(source=source)
-    if resolution is not None:
-        parse_resolution(resolution)
+    pixels = _USUAL_PIXELS if resolution is None else 1024 * parse_resolution(resolution)
     document, sources = open_model(path)
     target = None if out is None else _checked_target(absolute(out), sources, overwrite)
     with blaming(path):
@@ -100,9 +96,8 @@ def apply_materials(
     if not any(each.material for each in assignments):
         notes.append("No part was given a new material.")
     for name in dict.fromkeys(each.material for each in assignments if each.material):
-        subject = load_subject(
-            library, name, resolution=resolution, usual_pixels=_USUAL_PIXELS, progress=progress
-        )
+        info = library.with_files(name, resolution=resolution, progress=progress)
+        subject = load_subject(info, library.texture_set(info.name), pixels=pixels)
         wearing = [parts[each.number - 1] for each in assignments if each.material == name]
         with blaming(path):
             dress(document, wearing, subject, safe_stem(target.stem), progress)
@@ -138,7 +133,7 @@ def _select(parts: Sequence[Part], key: str) -> list[Part]:
 
 
 def _assign(
-    library: "Library",
+    library: Library,
     parts: Sequence[Part],
     chosen: Mapping[Part, str],
     look_of: drawing.LookOf,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,12 +13,10 @@ from matseek.errors import MatseekError
 from matseek.index.filtering import Filter
 from matseek.index.names import words_in
 from matseek.index.results import Match
+from matseek.library import Library
 from matseek.photos.opening import ImageSource
 from matseek.photos.region import Region
 from matseek.verdict import has_good_match
-
-if TYPE_CHECKING:
-    from matseek.library import Library
 
 _ASKED, _KEPT = 20, 4
 _CLASS_WORDS = {
@@ -46,7 +43,7 @@ class Surface:
 
 
 def model_surface(
-    library: "Library",
+    library: Library,
     parts: Sequence[Part],
     look: Look,
     share: float,
@@ -66,7 +63,7 @@ def model_surface(
     return Surface(matches, basis, share, stated or seen_class, color)
 
 
-def photo_surfaces(library: "Library", photo: ImageSource, only: Filter) -> list[Surface]:
+def photo_surfaces(library: Library, photo: ImageSource, only: Filter) -> list[Surface]:
     """Parts with the same best match are one surface, split by light or distance."""
     selector = library.selector(photo)
     surfaces: dict[str, Surface] = {}
@@ -114,7 +111,7 @@ def _is_like(match: Match, own: Surface) -> bool:
     return len(classes) == 1 or classes == {"fabric", "leather"}  # either may upholster a part
 
 
-def _search(library: "Library", region: Region, only: Filter) -> list[Match]:
+def _search(library: Library, region: Region, only: Filter) -> list[Match]:
     if matches := _usable(library.search_region(region, k=_ASKED, only=only)):
         return matches
     raise MatseekError("No material can be used: the nearest are offline, or none is from that source.")

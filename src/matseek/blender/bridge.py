@@ -18,7 +18,6 @@ from matseek.library import Library
 from matseek.photos.query import read_region
 from matseek.selection.canvas import Canvas
 from matseek.sheet.cards import region_picture
-from matseek.vendors.getting import to_download
 from matseek.verdict import confidence_text, has_good_match
 
 PROTOCOL = 2  # as in the extension's jobs.py
@@ -69,7 +68,7 @@ def export(
     def progress(stage: str, done: int, total: int) -> None:
         (folder / "progress.txt").write_text(stage + (f": {done:,} of {total:,}" if total else ""), "utf-8")
 
-    if not online and to_download(library, name, resolution):
+    if not online and library.to_download(name, resolution):
         raise MatseekError(
             f"{name} has to be downloaded. Tick Allow Online Access in Preferences > System > Network, "
             f"or run `matseek get {name} --resolution {resolution}`."

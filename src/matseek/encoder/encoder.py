@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 from matseek.materials.material import Material
 from matseek.photos.region import Region
+
+if TYPE_CHECKING:
+    from matseek.encoder.features import Int8Trunk
 
 # What a material is read at for embedding and for its thumbnail.
 MATERIAL_SIDE = 256
@@ -40,7 +44,8 @@ class Encoder:
                 f"The model in {trained} has the paper's two towers, which run only on the CPU."
             )
         self._threads, self.device = threads, device
-        self._loading = threading.Lock()
+        self._loading = threading.RLock()
+        self._trunk: Int8Trunk | None = None
         self._embed: Callable[[list[Region], str], np.ndarray] | None = None
         self.fingerprint = self.model.fingerprint
         self.dimensions = self.model.dimensions
@@ -84,6 +89,14 @@ class Encoder:
         """Do the first embedding's slow work now, the download included."""
         self._loaded()
 
+    def int8_trunk(self) -> "Int8Trunk":
+        from matseek.encoder.features import Int8Trunk
+        from matseek.encoder.pretrained import prepared_trunk
+
+        with self._loading:
+            self._trunk = self._trunk or Int8Trunk(prepared_trunk(self._local_weights), self._threads)
+            return self._trunk
+
     def _loaded(self) -> Callable[[list[Region], str], np.ndarray]:
         with self._loading:
             self._embed = self._embed or (self._open_towers() if self.model.towers else self._open())
@@ -103,13 +116,12 @@ class Encoder:
         return embed
 
     def _open(self) -> Callable[[list[Region], str], np.ndarray]:
-        from matseek.encoder.features import Int8Trunk, Trunk, describe
-        from matseek.encoder.pretrained import prepared_trunk
+        from matseek.encoder.features import Trunk, describe
         from matseek.encoder.runtime import open_session
 
         trunk: Trunk
         if self.device == "cpu":
-            trunk = Int8Trunk(prepared_trunk(self._local_weights), self._threads)
+            trunk = self.int8_trunk()
         else:
             with needs_extra("cuda"):
                 from matseek.encoder.torch_trunk import TorchTrunk

@@ -46,10 +46,15 @@ def pretrained_weights(local_weights: Path | None = None) -> Path:
 
 def _download() -> Path:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or each retry is announced before our one message
-    from huggingface_hub import hf_hub_download
+    import huggingface_hub as hub
 
+    hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # in case a program imported it before matseek
     try:
-        return Path(hf_hub_download(REPOSITORY, WEIGHTS_FILE))
+        if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, WEIGHTS_FILE), str):
+            return Path(cached)
+        # Asked once. With no network, the download itself would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, WEIGHTS_FILE))
+        return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS_FILE))
     except Exception as error:  # the hub's client passes on its transport's errors, which share no base
         raise MatseekError(
             f"The first use needs {REPOSITORY} (88 MB) from huggingface.co, and the download failed "

@@ -4,21 +4,21 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from matseek.errors import MatseekError
 from matseek.export import presets
 from matseek.export.gltf import plane_document
 from matseek.export.materialx import materialx_files
-from matseek.export.options import Size, SizeLike, parse_size
+from matseek.export.options import Size, SizeLike, parse_resolution, parse_size, parse_tint
 from matseek.export.saving import save_files
 from matseek.export.subject import RELIEF, Subject, licence_files, load_subject
 from matseek.export.usd import usd_files
+from matseek.index.results import MaterialInfo
 from matseek.index.roots import absolute
-from matseek.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from matseek.library import Library
+from matseek.materials.texture_set import TextureSet
+from matseek.progress import Progress
 
 FORMATS = ("mtlx", "gltf", "glb", "usd", "unreal", "unity", "maps")
 
@@ -48,41 +48,54 @@ class Export:
     notes: tuple[str, ...]  # sentences that the user should read
 
 
-def export_material(
-    library: "Library",
-    name: str,
-    *,
+@dataclass(frozen=True)
+class Order:
+    """What to write, checked before any download."""
+
+    format: str
+    folder: Path
+    pixels: int | None
+    surface: Size | None
+    size: SizeLike | None  # a width alone gets its height from the maps
+    tint: np.ndarray | None
+
+
+def parse_order(
     format: str,
     out: str | os.PathLike[str],
-    resolution: str | None = None,
-    surface: SizeLike | None = None,
-    size: SizeLike | None = None,
-    tint: str | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
-) -> Export:
-    """Write a material into the folder `out`, downloading it first if it is the catalogue's.
-
-    Args:
-        resolution: The most to write, such as "1k", and what to download. Else the largest at hand, or 2k.
-        surface: The metres, a width or a width and height, that UVs from 0 to 1 cover. Else one tile.
-        size: The metres that one tile covers, in place of what the material's files say.
-        tint: The typical colour to give it, such as "#c08040" or a match's `tint`. Its pattern stays.
-        overwrite: Replace files of the same name and another content, which is otherwise an error.
-    """
-    format, progress = str(format).lower(), progress or silent
-    if format not in FORMATS:
+    *,
+    resolution: str | None,
+    surface: SizeLike | None,
+    size: SizeLike | None,
+    tint: str | None,
+) -> Order:
+    if (format := str(format).lower()) not in FORMATS:
         raise MatseekError(f"The format must be one of {', '.join(FORMATS)}, not {format}.")
     if not os.fspath(out):
         raise MatseekError("The folder to export to has an empty name.")
-    folder, covered = absolute(out), None if surface is None else parse_size(surface, "surface")
-    if folder.exists() and not folder.is_dir():
+    if (folder := absolute(out)).exists() and not folder.is_dir():
         raise MatseekError(f"{folder} is a file: name a folder to export to.")
-    subject = load_subject(library, name, resolution=resolution, size=size, tint=tint, progress=progress)
+    if size is not None:
+        parse_size(size, "size")
+    return Order(
+        format,
+        folder,
+        None if resolution is None else 1024 * parse_resolution(resolution),
+        None if surface is None else parse_size(surface, "surface"),
+        size,
+        None if tint is None else parse_tint(tint),
+    )
+
+
+def export_material(
+    info: MaterialInfo, stored: TextureSet, order: Order, overwrite: bool, progress: Progress
+) -> Export:
+    folder, format = order.folder, order.format
+    subject = load_subject(info, stored, pixels=order.pixels, size=order.size, tint=order.tint)
     if folder.exists() and folder.samefile(subject.folder):
         raise MatseekError(f"{folder} holds the material's own files: name another folder to export to.")
 
-    covered = covered or subject.size
+    covered = order.surface or subject.size
     files, images = _contents(subject, format, covered, progress)
     save_files(folder, files, overwrite=overwrite)
     paths = tuple(folder / file for file in files)

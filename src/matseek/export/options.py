@@ -1,4 +1,4 @@
-"""Sizes and tints, as users type them."""
+"""Sizes, resolutions and tints, as users type them."""
 
 import math
 import re
@@ -36,3 +36,10 @@ def parse_tint(tint: str) -> np.ndarray:
     except (ValueError, TypeError, AttributeError):
         raise MatseekError(f"The tint is a colour such as c08040 or tan, not {tint}.") from None
     return srgb.to_linear(np.array(color[:3]).clip(0, 255) / 255)
+
+
+def parse_resolution(resolution: str) -> int:
+    """In K, from 2k, 2K or 2048."""
+    if found := re.fullmatch(r"([1-9]\d?)[kK]|(1024|2048|4096|8192|16384)", str(resolution).strip()):
+        return int(found[1]) if found[1] else int(found[2]) // 1024
+    raise MatseekError(f"The resolution is written as 1k, 2k, 4k or 8k, not {resolution}.")

@@ -7,21 +7,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+import numpy as np
 
 from matseek.export.maps import Maps, Recipe
-from matseek.export.options import Size, SizeLike, parse_size, parse_tint
+from matseek.export.options import Size, SizeLike, parse_size
 from matseek.export.pictures import Picture
 from matseek.export.saving import safe_stem
+from matseek.index.results import MaterialInfo
 from matseek.index.roots import reachable
 from matseek.materials.limits import MAX_SIDECAR_BYTES
 from matseek.materials.texture_set import NormalConvention, TextureSet
 from matseek.progress import Progress
-from matseek.vendors.getting import parse_resolution, with_files
 from matseek.workers.pool import map_in_order
-
-if TYPE_CHECKING:
-    from matseek.library import Library
 
 ASSUMED_WIDTH = 1.0  # metres
 RELIEF = 0.01  # from black to white in a height map, as a share of the width: no vendor states it
@@ -61,29 +60,17 @@ class Subject:
 
 
 def load_subject(
-    library: "Library",
-    name: str,
+    info: MaterialInfo,
+    stored: TextureSet,
     *,
-    resolution: str | None = None,
+    pixels: int | None,
     size: SizeLike | None = None,
-    tint: str | None = None,
-    usual_pixels: int | None = None,
-    progress: Progress,
+    tint: np.ndarray | None = None,
 ) -> Subject:
-    """Read a material of the library, after downloading it if it is the catalogue's.
-
-    `usual_pixels` limits its maps when no resolution is asked for.
-    """
-    pixels = usual_pixels if resolution is None else 1024 * parse_resolution(resolution)
-    linear_tint = None if tint is None else parse_tint(tint)
-    if size is not None:
-        parse_size(size, "size")  # refused before any download
-    info = with_files(library, name, resolution, progress)
+    """Read a material whose files are at hand, with maps of at most `pixels` a side."""
     assert info.root and info.folder
     convention = cast(NormalConvention | None, info.normal_convention)
-    maps = Maps(
-        info.root, _finest(library.texture_set(info.name), info.root), convention, pixels, linear_tint
-    )
+    maps = Maps(info.root, _finest(stored, info.root), convention, pixels, tint)
 
     aspect, notes = maps.pixel_size[1] / maps.pixel_size[0], []
     if size is None and info.physical_size is None:

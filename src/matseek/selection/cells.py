@@ -8,7 +8,6 @@ from PIL import Image
 
 from matseek.encoder.features import Int8Trunk
 from matseek.encoder.patches import PATCH_SIDE, Patches, grid_positions
-from matseek.encoder.pretrained import prepared_trunk
 from matseek.encoder.runtime import open_session
 from matseek.encoder.trunk_spec import WIDTH
 
@@ -29,8 +28,8 @@ def trunk_picture(picture: Image.Image) -> np.ndarray:
 
 
 class CellEncoder:
-    def __init__(self) -> None:
-        self._trunk = Int8Trunk(prepared_trunk())
+    def __init__(self, trunk: Int8Trunk) -> None:
+        self._trunk = trunk
         self._network = open_session(NETWORK_FILE, threads=1)
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:

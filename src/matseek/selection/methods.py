@@ -1,22 +1,22 @@
 """The selectors that a user can choose from."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
+from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 from matseek.selection.canvas import Canvas
 from matseek.selection.selector import Selector
 
 
-@cache
-def load_method(method: str) -> Callable[[Canvas], Selector]:
-    """Loaded once in a process: neither depends on the trained model or on a library."""
+def load_method(encoder: Encoder, method: str) -> Callable[[Canvas], Selector]:
+    """Neither depends on the encoder's trained part. The usual one shares its trunk."""
     if method == "material":
         from matseek.selection.by_material import MaterialSelector
         from matseek.selection.cells import CellEncoder
 
-        return partial(MaterialSelector, encode=CellEncoder())
+        return partial(MaterialSelector, encode=CellEncoder(encoder.int8_trunk()))
     if method == "sam":
         with needs_extra("sam"):
             from matseek.selection.sam import load_sam

@@ -1,4 +1,4 @@
-"""Download a material and add it to a library."""
+"""Download a material into a library's folder."""
 
 import re
 import shutil
@@ -11,13 +11,12 @@ from matseek.errors import MatseekError
 from matseek.index.database import Database
 from matseek.index.reader import Index
 from matseek.index.results import OWN_SOURCE, MaterialInfo
-from matseek.progress import Progress, silent
+from matseek.progress import Progress
 
 if TYPE_CHECKING:
-    from matseek.library import Library
     from matseek.vendors.vendor import Vendor
 
-USUAL_RESOLUTION = "2k"
+USUAL_SIZE = 2  # in K
 DOWNLOADS = "downloads"  # in the library's folder: VENDOR/ID/RESOLUTION
 _UNFINISHED = ".unfinished"  # in that one; a scan passes it over
 
@@ -35,25 +34,16 @@ class Download:
     fetched: bool  # False if it was there already
 
 
-def parse_resolution(resolution: str) -> int:
-    """In K, from 2k, 2K or 2048."""
-    if found := re.fullmatch(r"([1-9]\d?)[kK]|(1024|2048|4096|8192|16384)", str(resolution).strip()):
-        return int(found[1]) if found[1] else int(found[2]) // 1024
-    raise MatseekError(f"The resolution is written as 1k, 2k, 4k or 8k, not {resolution}.")
-
-
-def get_material(
-    library: "Library", name: str, *, resolution: str = USUAL_RESOLUTION, progress: Progress | None = None
-) -> Download:
-    """Download a material of ambientCG or Poly Haven into the library's folder, and index it."""
+def download(library: Path, name: str, size: int, progress: Progress) -> Download:
+    """Put a material of ambientCG or Poly Haven, at `size` K, among the downloads of the library there."""
     from matseek.vendors.fetching import LICENCE, all_vendors
     from matseek.vendors.vendor import IDENTIFIER
 
-    size, progress, downloads = parse_resolution(resolution), progress or silent, library.folder / DOWNLOADS
+    downloads = library / DOWNLOADS
     if not IDENTIFIER.fullmatch(name):
         raise MatseekError(f'"{name}" is not the name of a material of ambientCG or Poly Haven.')
     vendors = all_vendors()
-    if listed := Index(current_catalogue(library.folder)).info(name, ""):
+    if listed := Index(current_catalogue(library)).info(name, ""):
         name, vendors = listed.name, [vendor for vendor in vendors if vendor.title == listed.source]
     elif not re.fullmatch(r"[A-Za-z]+\d+[A-Za-z]?", name):  # unlike ambientCG's, so Poly Haven is asked first
         vendors.reverse()
@@ -66,31 +56,22 @@ def get_material(
     except OSError as error:
         raise MatseekError(f"Cannot write to {downloads}: {error.strerror}.") from error
     asset = folder.parent.name
-    owned = _index(library, folder.parent, progress)
-    return Download(owned, folder, f"{size}k", vendor.title, vendor.link(asset), LICENCE, not present)
+    return Download(asset, folder, f"{size}k", vendor.title, vendor.link(asset), LICENCE, not present)
 
 
-def to_download(library: "Library", name: str, resolution: str | None) -> tuple[str, str] | None:
-    """The id and resolution to get, if a material has no files or was got smaller than is now asked."""
-    info = library.info(name)
+def to_download(library: Path, info: MaterialInfo, size: int | None) -> tuple[str, int] | None:
+    """The id and size to get, if a material has no files or was got smaller than is now asked."""
     if info.source != OWN_SOURCE:
-        return info.name, resolution or USUAL_RESOLUTION
-    if info.folder and info.folder.parent.parent.parent == library.folder / DOWNLOADS:
-        sizes = [int(path.name[:-1]) for path in info.folder.parent.glob("*k") if path.name[:-1].isdecimal()]
-        if info.offline or (resolution and parse_resolution(resolution) > max(sizes, default=0)):
-            return info.folder.parent.name, resolution or info.folder.name
+        return info.name, size or USUAL_SIZE
+    if info.folder and info.folder.parent.parent.parent == library / DOWNLOADS:
+        sizes = [_size_of(path) for path in info.folder.parent.glob("*k")]
+        if info.offline or (size and size > max(sizes, default=0)):
+            return info.folder.parent.name, size or _size_of(info.folder) or USUAL_SIZE
     return None
 
 
-def with_files(library: "Library", name: str, resolution: str | None, progress: Progress) -> MaterialInfo:
-    """A material whose files are at hand, downloaded now if need be."""
-    if wanted := to_download(library, name, resolution):
-        name = get_material(library, wanted[0], resolution=wanted[1], progress=progress).name
-    if (info := library.info(name)).offline:
-        raise MatseekError(
-            f"The files of {info.name} cannot be reached: {info.folder}. Is the drive connected?"
-        )
-    return info
+def _size_of(folder: Path) -> int:
+    return int(folder.name[:-1]) if folder.name[:-1].isdecimal() else 0
 
 
 def _present(downloads: Path, vendors: list["Vendor"], name: str, size: int) -> tuple["Vendor", Path] | None:
@@ -121,14 +102,3 @@ def _install(
             shutil.rmtree(folder)
         return vendor, draft.rename(folder)
     raise MatseekError(f'No material of {" or ".join(vendor.title for vendor in vendors)} is named "{name}".')
-
-
-def _index(library: "Library", home: Path, progress: Progress) -> str:
-    """The library's name for the material in a folder: the folder's own, unless that was taken."""
-    report = library.add(library.folder / DOWNLOADS, progress=progress)
-    names = [*report.added, *report.updated, *report.relinked, *report.reused]
-    for name in sorted(names, key=lambda name: not name.startswith(home.name)):
-        if (folder := library.info(name).folder) and folder.parent == home:
-            return name
-    reasons = [skipped.reason for skipped in report.skipped if skipped.path.is_relative_to(home)]
-    raise MatseekError(f"{home} could not be added to the library. {' '.join(reasons)}".strip())

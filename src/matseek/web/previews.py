@@ -12,8 +12,8 @@ from PIL import Image
 
 from matseek import srgb
 from matseek.errors import MatseekError
-from matseek.finder import Finder
 from matseek.index.results import MaterialInfo
+from matseek.library import Library
 from matseek.materials.reading import read_material
 from matseek.materials.texture_set import ROLES, NormalConvention, TextureSet
 from matseek.rendering.geometry import sphere, swatch
@@ -40,7 +40,7 @@ class Preview:
 
 
 class Previews:
-    def __init__(self, library: Finder) -> None:
+    def __init__(self, library: Library) -> None:
         self._library = library
         self._read = lru_cache(limits.MATERIALS_HELD)(_read)
         self._lock = threading.Lock()  # a page asks for every map at once, and they are read only once

@@ -1,23 +1,24 @@
-"""A searchable collection of materials.
+"""Changing what a library holds, and writing its materials out.
 
-The calls that write import the scanner and decoders when they run, so that a search starts without them.
+These calls import the scanner and decoders when they run, so that a search starts without them.
 """
 
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from matseek.catalogue import current_catalogue
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
-from matseek.finder import Finder
 from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
 from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
+from matseek.library.searching import Finder
 from matseek.materials.texture_set import NORMAL_CONVENTIONS
 from matseek.progress import Progress, silent
 from matseek.workers.pool import THREADS, Workers, cluster
@@ -39,7 +40,6 @@ class Library(Finder):
     """The index in `folder`; without one, the user's default library and the built-in catalogue.
 
     Nothing is read until it is needed, and the folder is made when first written. Threads may share one.
-    The calls that search and browse are `Finder`'s.
 
     Args:
         model: A folder with a trained model, or DINOv2's weights, to use in place of the usual ones.
@@ -141,27 +141,53 @@ class Library(Finder):
         overwrite: bool = False,
         progress: Progress | None = None,
     ) -> "Export":
-        """Write a material for another program into `out`; see `matseek.export.export_material`."""
-        from matseek.export import export_material
+        """Write a material into the folder `out`, downloading it first if it is the catalogue's.
 
-        return export_material(
-            self,
-            name,
-            format=format,
-            out=out,
-            resolution=resolution,
-            surface=surface,
-            size=size,
-            tint=tint,
-            overwrite=overwrite,
-            progress=progress,
-        )
+        Args:
+            resolution: The most to write, such as "1k", and what to download. Else all at hand, or 2k.
+            surface: The metres, a width or a width and height, that UVs from 0 to 1 cover. Else one tile.
+            size: The metres that one tile covers, in place of what the material's files say.
+            tint: The typical colour to give it, such as "#c08040" or a match's `tint`. Its pattern stays.
+            overwrite: Replace files of the same name and another content, which is otherwise an error.
+        """
+        from matseek.export import export_material, parse_order
+
+        order = parse_order(format, out, resolution=resolution, surface=surface, size=size, tint=tint)
+        info = self.with_files(name, resolution=resolution, progress=progress)
+        return export_material(info, self.texture_set(info.name), order, overwrite, progress or silent)
 
     def get(self, name: str, *, resolution: str = "2k", progress: Progress | None = None) -> "Download":
         """Download a material of ambientCG or Poly Haven into this library's folder, and index it."""
-        from matseek.vendors.getting import get_material
+        from matseek.export.options import parse_resolution
+        from matseek.vendors.getting import DOWNLOADS, download
 
-        return get_material(self, name, resolution=resolution, progress=progress)
+        got = download(self.folder, name, parse_resolution(resolution), progress or silent)
+        home, report = got.folder.parent, self.add(self.folder / DOWNLOADS, progress=progress)
+        # It has the vendor's name, unless one of the user's own materials had taken that.
+        names = [*report.added, *report.updated, *report.relinked, *report.reused]
+        for owned in sorted(names, key=lambda each: not each.startswith(got.name)):
+            if (folder := self.info(owned).folder) and folder.parent == home:
+                return replace(got, name=owned)
+        reasons = [skipped.reason for skipped in report.skipped if skipped.path.is_relative_to(home)]
+        raise MatseekError(f"{home} could not be added to the library. {' '.join(reasons)}".strip())
+
+    def to_download(self, name: str, resolution: str | None) -> tuple[str, int] | None:
+        """The vendor's id and the size in K that an export at this resolution would download, if any."""
+        from matseek.export.options import parse_resolution
+        from matseek.vendors.getting import to_download
+
+        size = None if resolution is None else parse_resolution(resolution)
+        return to_download(self.folder, self.info(name), size)
+
+    def with_files(self, name: str, *, resolution: str | None, progress: Progress | None) -> MaterialInfo:
+        """A material whose files are at hand, downloaded now if need be."""
+        if wanted := self.to_download(name, resolution):
+            name = self.get(wanted[0], resolution=f"{wanted[1]}k", progress=progress).name
+        if (info := self.info(name)).offline:
+            raise MatseekError(
+                f"The files of {info.name} cannot be reached: {info.folder}. Is the drive connected?"
+            )
+        return info
 
     def sync(self, *, vendors: Sequence[str] = (), progress: Progress | None = None) -> "Sync":
         """Make searchable what `vendors` ("ambientcg", "polyhaven"; else both) have added."""
