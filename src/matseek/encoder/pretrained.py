@@ -47,8 +47,9 @@ def pretrained_weights(local_weights: Path | None = None) -> Path:
 def _download() -> Path:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or each retry is announced before our one message
     import huggingface_hub as hub
+    from huggingface_hub import constants
 
-    hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # in case a program imported it before matseek
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # in case a program imported it before matseek
     try:
         if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, WEIGHTS_FILE), str):
             return Path(cached)
