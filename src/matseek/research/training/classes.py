@@ -22,7 +22,7 @@ def fit_phrases(head: Head, lessons: Lessons, phrases: torch.Tensor, settings: S
     fit_ridge(head.phrases, semantic(head, lessons.features[taught]), logits, settings.teacher_shrinkage)
 
 
-def fit_classifiers(head: Head, examples: Examples, settings: Settings) -> None:
+def fit_classifiers(head: Head, examples: Examples, lessons: Lessons, settings: Settings) -> None:
     """Index views are all lit alike, so their classifier may trust every feature. A region's may not."""
     training, is_photo = ~examples.held_out, examples.of_kind("photo")
     labelled = training & (examples.label != UNLABELLED)
@@ -37,9 +37,11 @@ def fit_classifiers(head: Head, examples: Examples, settings: Settings) -> None:
 
     renders, _ = examples.queries_of(places(training & ~is_photo & ~examples.of_kind("invented")))
     photos, _ = examples.real_queries_of(places(training))
+    # Without the lessons' cut-out things, any outline passes for a render's, that of a click included.
+    real = torch.cat([examples.queries[photos], lessons.features[lessons.is_real & ~lessons.held_out]])
     domains = [
-        (semantic(head, examples.queries[rows]), torch.full([len(rows)], label))
-        for label, rows in enumerate((renders, photos))
+        (semantic(head, features), torch.full([len(features)], label))
+        for label, features in enumerate((examples.queries[renders], real))
     ]
     _fit_logistic(head.render_or_photo, domains, steps, decay=0.5, balance=1)
 

@@ -85,7 +85,7 @@ def fit_the_rest(
     linear_parts.fit_discriminant(head, examples, settings)
     linear_parts.fit_packing(head, examples)
     linear_parts.fit_color_blindness(head, examples)
-    fit_classifiers(head, examples, settings)
+    fit_classifiers(head, examples, lessons, settings)
     fit_phrases(head, lessons, phrases, settings)
     fit_rivals(head, examples, settings)
     return calibrate(head, run_trials(head, examples, lessons, phrases))
