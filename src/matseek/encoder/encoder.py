@@ -123,7 +123,7 @@ class Encoder:
         if self.device == "cpu":
             trunk = self.int8_trunk()
         else:
-            with needs_extra("cuda"):
+            with needs_extra("torch"):
                 from matseek.encoder.torch_trunk import TorchTrunk
             trunk = TorchTrunk(self.device, self._local_weights)
         head = open_session(self.model.head, threads=1)

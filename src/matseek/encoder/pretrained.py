@@ -29,6 +29,8 @@ def prepared_trunk(local_weights: Path | None = None) -> Path:
                 os.fsync(file.fileno())
             partial.replace(graph)
     except OSError as error:
+        if graph.exists():  # another process was first, and Windows lets no open file be replaced
+            return graph
         raise MatseekError(
             f"Cannot store the model in {cache}: {error.strerror}. Set MATSEEK_CACHE to a writable folder."
         ) from error
@@ -46,6 +48,7 @@ def pretrained_weights(local_weights: Path | None = None) -> Path:
 
 def _download() -> Path:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # or each retry is announced before our one message
+    os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")  # on Windows; one file needs no links
     import huggingface_hub as hub
     from huggingface_hub import constants
 

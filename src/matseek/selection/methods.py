@@ -18,7 +18,7 @@ def load_method(encoder: Encoder, method: str) -> Callable[[Canvas], Selector]:
 
         return partial(MaterialSelector, encode=CellEncoder(encoder.int8_trunk()))
     if method == "sam":
-        with needs_extra("sam"):
+        with needs_extra("torch"):
             from matseek.selection.sam import load_sam
 
             return load_sam()

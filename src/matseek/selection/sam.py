@@ -1,4 +1,4 @@
-"""SAM 2.1 as the selector: it takes the object under a click. Needs the `sam` extra."""
+"""SAM 2.1 as the selector: it takes the object under a click. Needs the `torch` extra."""
 
 from collections.abc import Callable
 
