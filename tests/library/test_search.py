@@ -138,3 +138,21 @@ print(*sorted({"numba", "onnx", "torch", "huggingface_hub", "OpenImageIO"} & set
 """
     run = subprocess.run([sys.executable, "-c", script, library.folder], capture_output=True, text=True)
     assert (run.returncode, run.stdout.strip()) == (0, ""), run.stderr
+
+
+def test_a_match_in_place_of_its_name_is_explained(tmp_path):
+    library = Library()
+    match = best(library, "red")
+    for call in (
+        library.info,
+        library.thumbnail,
+        lambda name: library.export(name, format="glb", out=tmp_path),
+    ):
+        with pytest.raises(MatseekError, match="not a Match"):
+            call(match)
+
+
+def test_the_number_of_threads_does_not_change_a_result():
+    assert best(Library(threads=1), "red") == best(Library(), "red")
+    with pytest.raises(MatseekError, match="threads must be"):
+        Library(threads=0)

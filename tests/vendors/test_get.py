@@ -1,4 +1,5 @@
 import email.utils
+import socket
 import time
 from types import SimpleNamespace
 
@@ -209,3 +210,12 @@ def test_mistakes_get_one_message(service, library, arguments, cause):
     outcome = run("get", *arguments)
     assert outcome.status == 1 and cause in outcome.err and outcome.err.count("\n") == 1
     assert_nothing_installed(library)
+
+
+def test_without_a_network_it_fails_without_waiting(library, pauses, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("MATSEEK_AMBIENTCG_API", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(MatseekError, match=r"Cannot reach ambientCG.*online"):
+            library.get("Bricks001")
+    assert pauses == []

@@ -20,9 +20,7 @@ MODEL_FORMAT = 1
 @dataclass(frozen=True)
 class TrainedModel:
     head: Path
-    towers: dict[
-        str, dict[Path, str]
-    ]  # in place of a head: the files of "region" and "material", with digests
+    towers: dict[str, dict[Path, str]]  # in place of a head: each side's files, with their digests
     fingerprint: str
     dimensions: int
     classes: tuple[str, ...]  # a vector ends with one entry for each
@@ -51,7 +49,8 @@ def read_model(folder: Path) -> TrainedModel:
         return TrainedModel(
             head=folder / HEAD_FILE,
             towers=towers,
-            fingerprint=digest.hexdigest()[:16],
+            # A tuned model keeps the material vectors of the one that it began from.
+            fingerprint=facts.get("vectors_of") or digest.hexdigest()[:16],
             dimensions=facts["dimensions"],
             classes=tuple(facts["classes"]),
             confidence_slope=facts["confidence_slope"],

@@ -12,7 +12,7 @@ from matseek.index.reader import Index
 from matseek.index.results import Report
 from matseek.index.roots import holds_files, reachable
 from matseek.index.survey import Found, select_known
-from matseek.index.updating import IndexReport, Update
+from matseek.index.updating import Update
 from matseek.materials.texture_set import TextureSet
 from matseek.progress import Progress, silent
 from matseek.workers.pool import THREADS, Workers
@@ -27,7 +27,7 @@ def add_folders(
     progress: Progress,
     workers: Workers = THREADS,
     device: str | None = None,
-) -> IndexReport:
+) -> Report:
     # Checked first, so that a mistyped folder leaves no library behind.
     with index.database.reading() as connection:
         known = {root.path for root in index.root_map.place(connection).values()}

@@ -6,12 +6,16 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import chain, count
 
+from matseek.errors import MatseekError
+
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def fold(name: str) -> str:
     """The form in which names are compared, so that case and how an accent is composed do not matter."""
+    if not isinstance(name, str):
+        raise MatseekError(f"A name is a string, such as a match's `name`, not a {type(name).__name__}.")
     return _valid(name).casefold()
 
 

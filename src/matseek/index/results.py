@@ -73,4 +73,5 @@ class Report:
     offline: list[str] = field(default_factory=list)  # their files cannot be reached; kept
     skipped: list[Skipped] = field(default_factory=list)
     embedded: int = 0  # how many went through the model; a copy of a known material does not
+    device: str = "cpu"  # what the model ran on
     notes: list[str] = field(default_factory=list)  # sentences that the user should read

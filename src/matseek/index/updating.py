@@ -8,7 +8,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -42,11 +41,6 @@ COMMIT_SECONDS = 0.5
 _WORTH_A_GPU = 100
 
 
-@dataclass
-class IndexReport(Report):
-    device: str = "cpu"  # what the model ran on
-
-
 class _Outcome(NamedTuple):
     found: Found
     embedding: Embedding
@@ -68,9 +62,9 @@ class Update:
         self._encoder, self._model = encoder, encoder.fingerprint
         self._progress, self._workers, self._device = progress, workers, device
         self._digester = Digester()
-        self.report = IndexReport()
+        self.report = Report()
 
-    def run(self, folders: Sequence[Path], *, prune: bool = False) -> IndexReport:
+    def run(self, folders: Sequence[Path], *, prune: bool = False) -> Report:
         """Index `folders`, or every root if there are none."""
         roots, surveys = self._survey(folders)
         self._identify(roots, surveys)

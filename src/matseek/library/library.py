@@ -18,6 +18,7 @@ from matseek.index.database import INDEX_FILE
 from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
+from matseek.library.browsing import check_count
 from matseek.library.searching import Finder
 from matseek.materials.texture_set import NORMAL_CONVENTIONS
 from matseek.progress import Progress, silent
@@ -26,7 +27,6 @@ from matseek.workers.pool import THREADS, Workers, cluster
 if TYPE_CHECKING:
     from matseek.export import Export
     from matseek.export.options import SizeLike
-    from matseek.index.updating import IndexReport
     from matseek.vendors.getting import Download
     from matseek.vendors.syncing import Sync
 
@@ -44,6 +44,7 @@ class Library(Finder):
     Args:
         model: A folder with a trained model, or DINOv2's weights, to use in place of the usual ones.
         mounts: Paths as the index records them, to where this machine has them.
+        threads: The cores that one search uses; by default, all. Give 1 if you search from several threads.
     """
 
     def __init__(
@@ -52,13 +53,16 @@ class Library(Finder):
         *,
         model: StrPath | None = None,
         mounts: Mapping[str, StrPath] | None = None,
+        threads: int | None = None,
     ) -> None:
+        if threads is not None:
+            check_count("threads", threads, 1)
         self.folder = absolute(default_library() if folder is None else _not_blank(folder))
         local_mounts = {os.fspath(recorded): absolute(local) for recorded, local in (mounts or {}).items()}
         self._model_folder = None if model is None else absolute(model)
         own = Index(self.folder / INDEX_FILE, local_mounts)
         catalogue = Index(current_catalogue(self.folder)) if folder is None else None
-        super().__init__(own, catalogue, Encoder(self._model_folder))
+        super().__init__(own, catalogue, Encoder(self._model_folder, threads=threads))
 
     def add(
         self,
@@ -67,7 +71,7 @@ class Library(Finder):
         device: str | None = None,
         ray: str | None = None,
         progress: Progress | None = None,
-    ) -> "IndexReport":
+    ) -> Report:
         """Index folders in place, or with none, every known root. Waits for any other run to end.
 
         Args:

@@ -53,6 +53,7 @@ class Web:
         self._title = title
         headers = {"User-Agent": f"matseek/{version('matseek')}"}
         self._client = httpx2.Client(headers=headers, follow_redirects=True, timeout=_TIMEOUT)
+        self._answered = False
 
     def __enter__(self) -> Self:
         return self
@@ -110,6 +111,7 @@ class Web:
                     received(stream.tell())
 
     def _check(self, response: httpx2.Response) -> None:
+        self._answered = True
         status = f"{response.status_code} {response.reason_phrase}".strip()
         if response.status_code in _PASSING:
             raise _TryAgainError(f"it answered {status}", _retry_after(response))
@@ -125,6 +127,10 @@ class Web:
             except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, httpx2.TooManyRedirects) as error:
                 raise MatseekError(f"{self._title} gave an address that cannot be used: {error}") from error
             except (httpx2.RequestError, _TryAgainError) as error:
+                if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout) and not self._answered:
+                    raise UnavailableError(
+                        f"Cannot reach {self._title}: {str(error).rstrip('.')}. Is this machine online?"
+                    ) from error
                 wait = error.wait if isinstance(error, _TryAgainError) else 0
                 if wait > LONGEST_WAIT:
                     reason = f"it asks to be left alone for {wait / 60:.0f} minutes"

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from matseek.encoder.trained import SHIPPED_MODEL, TrainedModel
+from matseek.encoder.trained import TrainedModel
 from matseek.errors import MatseekError
 from matseek.words.glossary import GLOSSARY
-
-_FILE = "words.npz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +39,7 @@ class Looks:
 
 
 def looks_file(model: TrainedModel) -> Path:
-    """Beside a user's own model; the shipped one's are in this package."""
-    return (
-        Path(__file__).with_name(_FILE) if model.head.parent == SHIPPED_MODEL else model.head.with_name(_FILE)
-    )
+    return model.head.with_name("words.npz")
 
 
 def read_looks(model: TrainedModel) -> Looks | None:
