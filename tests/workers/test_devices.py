@@ -44,7 +44,7 @@ def test_a_driver_without_pytorch_names_the_extra(monkeypatch):
     monkeypatch.setattr(devices, "_has_driver", lambda: True)
     monkeypatch.setitem(sys.modules, "torch", None)
     assert devices.choose_device() == "cpu"
-    with pytest.raises(MatseekError, match=r"\[cuda\]"):
+    with pytest.raises(MatseekError, match=r"\[torch\]"):
         devices.choose_device("cuda")
 
 

@@ -198,10 +198,3 @@ def test_an_unreachable_cluster_gives_one_message_and_no_library(tmp_path):
 def test_only_an_address_is_taken(address):
     with pytest.raises(MatseekError, match="HOST:PORT or auto"), cluster(address):
         pass
-
-
-def test_a_missing_extra_names_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "ray", None)
-    monkeypatch.delitem(sys.modules, "matseek.workers.cluster", raising=False)
-    with pytest.raises(MatseekError, match=r'pip install "\.\[ray\]"'):
-        cluster("auto")

@@ -36,7 +36,7 @@ def _has_driver() -> bool:
 
 
 def _torch_finds_cuda() -> bool:
-    with needs_extra("cuda"):
+    with needs_extra("torch"):
         import torch
 
     return torch.cuda.is_available()
