@@ -45,6 +45,26 @@ def test_the_version_and_completions_come_without_numpy():
     assert ask(_MATSEEK_COMPLETE="complete_bash", **typed) == ["--color-weight"]
 
 
+def test_windows_gets_wildcards_and_keeps_brackets(tmp_path, monkeypatch):
+    monkeypatch.setattr("matseek.cli._ON_WINDOWS", True)
+    monkeypatch.chdir(tmp_path)
+    for name in ("room [1].jpg", "room 1.jpg", "$$.jpg"):
+        texture("moss").save(name)
+
+    def photos(*typed):
+        return [record["photo"] for record in run("search", *typed, "--json").records]
+
+    assert photos("room [1].jpg", "$$.jpg", "*[1].jp?") == ["room [1].jpg", "$$.jpg", "room [1].jpg"]
+    assert photos("room*", "none*") == ["room 1.jpg", "room [1].jpg", "none*"]
+
+
+@pytest.mark.parametrize("windows", [False, True])
+def test_completion_is_not_installed_where_that_would_lower_powershells_guard(monkeypatch, windows):
+    monkeypatch.setattr("matseek.cli._ON_WINDOWS", windows)
+    shown = run("--help").out
+    assert ("--install-completion" in shown, "--show-completion" in shown) == (not windows, True)
+
+
 def test_names_survive_a_console_that_lacks_their_letters(tmp_path):
     write_set(tmp_path / "textures" / "煉瓦 é [bold]", "bricks")
     run("index", tmp_path / "textures", "--library", tmp_path / "library")

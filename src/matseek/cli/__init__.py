@@ -2,9 +2,11 @@
 
 import io
 import sys
-from typing import Annotated
+import warnings
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from matseek.cli import (
     apply,
@@ -20,9 +22,28 @@ from matseek.cli import (
 )
 from matseek.cli.output import print_error
 from matseek.cli.research import benchmark, benchmark_scale, catalogue, dataset, evaluate, paper, train
+from matseek.cli.wildcards import expand
 from matseek.errors import MatseekError
 
+_ON_WINDOWS = sys.platform == "win32"
+_FOR_RESEARCH = ("dataset", "train", "evaluate", "paper", "benchmark", "benchmark-scale", "catalogue")
+
+
+class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        everyday = [name for name in self.commands if name not in _FOR_RESEARCH]
+        for title, names in (("Commands", everyday), ("Commands for research", _FOR_RESEARCH)):
+            with formatter.section(title):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(200)) for name in names])
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        # There it would set PowerShell's execution policy to Unrestricted, without a word.
+        unsafe = "install_completion" if _ON_WINDOWS else None
+        return [option for option in super().get_params(ctx) if option.name != unsafe]
+
+
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -70,8 +91,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+    # Damaged metadata does no harm, and photos have a size limit of our own.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    arguments = [each for typed in sys.argv[1:] for each in (expand(typed) if _ON_WINDOWS else [typed])]
     try:
-        app(prog_name="matseek")
+        app(arguments, prog_name="matseek")
     except (MatseekError, OSError) as error:  # Typer has already dealt with a closed pipe
         print_error(str(error))
         sys.exit(1)

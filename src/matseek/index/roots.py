@@ -1,6 +1,7 @@
 """Where each root is on this machine."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
@@ -39,7 +40,7 @@ class RootMap:
 
     def __init__(self, library: Path, mounts: Mapping[str, Path]) -> None:
         self._library = library
-        by_prefix = {_portable(recorded): local for recorded, local in mounts.items()}
+        by_prefix = {_comparable(recorded): local for recorded, local in mounts.items()}
         self._mounts = sorted(by_prefix.items(), key=lambda mount: -len(mount[0].parts))
 
     def place(self, connection: sqlite3.Connection) -> dict[int, PlacedRoot]:
@@ -50,7 +51,7 @@ class RootMap:
         """The root that a user means by its path here, or else by its recorded one."""
         roots = self.place(connection).values()
         here = [root for root in roots if root.path == absolute(folder)]
-        there = [root for root in roots if _portable(root.recorded) == _portable(os.fspath(folder))]
+        there = [root for root in roots if _comparable(root.recorded) == _comparable(os.fspath(folder))]
         if not here + there:
             known = ", ".join(str(root.path) for root in roots) or "none"
             raise MatseekError(f"{folder} is not a root of this library. Its roots: {known}.")
@@ -76,8 +77,8 @@ class RootMap:
     def _place(self, connection: sqlite3.Connection, row: sqlite3.Row) -> PlacedRoot:
         root, recorded = row["id"], unpack(row["path"])
         for prefix, local in self._mounts:
-            if _portable(recorded).is_relative_to(prefix):
-                path = absolute(local / _portable(recorded).relative_to(prefix))
+            if _comparable(recorded).is_relative_to(prefix):
+                path = absolute(local.joinpath(*_portable(recorded).parts[len(prefix.parts) :]))
                 return PlacedRoot(root, path, recorded, mounted=True)
         # Resolved, as a link may have taken its place; but not another system's kind of path.
         path = absolute(recorded) if Path(recorded).is_absolute() else Path(recorded)
@@ -92,3 +93,8 @@ class RootMap:
 
 def _portable(path: str) -> PurePosixPath:
     return PurePosixPath(path.replace("\\", "/"))
+
+
+def _comparable(path: str) -> PurePosixPath:
+    """Case does not count in a path on a Windows drive or share."""
+    return _portable(path.lower() if re.match(r"[A-Za-z]:|[\\/]{2}", path) else path)

@@ -1,6 +1,7 @@
 """Run a function over many inputs, in order: on threads, in processes or on a Ray cluster."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
@@ -16,7 +17,9 @@ Input = TypeVar("Input")
 Output = TypeVar("Output")
 Files = Callable[[Input], Iterable[Path]]
 
-CORES = os.cpu_count() or 1
+# A farm's job, or a container, may be given only a few of its machine's.
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+_MOST_PROCESSES_ON_WINDOWS = 61  # Python refuses more
 _AHEAD_OF_EACH = 4
 
 
@@ -96,6 +99,8 @@ def processes(count: int) -> Iterator[Workers]:
     if count == 1:
         yield Workers(1)
         return
+    if sys.platform == "win32":
+        count = min(count, _MOST_PROCESSES_ON_WINDOWS)
     with ProcessPoolExecutor(count, get_context("spawn")) as executor:
         yield _Processes(count, executor)
 
