@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import subprocess
@@ -8,9 +9,29 @@ import pytest
 from cli.commands import COMMAND, run
 from web.server import serving
 
-from matseek.web import limits
+from matseek.web import limits, peers
+from matseek.web.serving import WebServer
 
 TOKEN = "a-long-random-word"
+# Started by root, since another account may be unable to read this Python. It prints each reply's status.
+STRANGER = """
+import encodings.idna, http.client, os, sys
+os.setuid(54321)
+connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+for line in sys.stdin:
+    method, path, token = line.split()
+    connection.request(method, path, headers={"Authorization": f"Bearer {token}"})
+    reply = connection.getresponse()
+    print(reply.status, b"bricks" in reply.read(), flush=True)
+"""
+as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs to act as another user")
+
+
+@pytest.fixture(params=["linux", "other"])
+def system(request, monkeypatch):
+    """Windows and macOS are asked in a way that works on Linux too."""
+    if request.param == "other":
+        monkeypatch.setattr(peers, "_ask_socket_table", peers._ask_processes)
 
 
 @pytest.mark.parametrize(
@@ -33,7 +54,60 @@ def test_only_its_own_host_and_origin_are_answered(client, headers, status):
     assert ("bricks" in response.text) == (status == 200)
 
 
-def test_a_token_is_needed_everywhere_once_there_is_one(library):
+@as_root
+def test_another_account_needs_the_token_and_this_one_does_not(library, system):
+    server = WebServer(library)
+    with server.in_background() as url:
+        assert httpx2.get(f"{url}/api/materials", trust_env=False, timeout=120).json()["total"] == 3
+        refused = ["GET /", "GET /api/materials", "GET /api/materials/bricks/maps/color", "GET /api/jobs"]
+        asked = [*(f"{each} none" for each in refused), f"GET /api/materials {server.token}"]
+        asked += ["GET /api/materials none", "POST /api/jobs/index none"]
+        command = [sys.executable, "-c", STRANGER, url.rpartition(":")[2]]
+        replies = subprocess.check_output(command, input="\n".join(asked), text=True).splitlines()
+    assert replies == ["401 False"] * 4 + ["200 True"] + ["401 False"] * 2
+    assert server.token != WebServer(library).token
+
+
+@as_root
+def test_a_socket_that_another_account_has_closed_does_not_pass_for_roots(system):
+    script = "import os, socket; os.setuid(54321); socket.socket().connect((b'127.0.0.1', {}))"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        subprocess.check_call([sys.executable, "-c", script.format(listener.getsockname()[1])])
+        with listener.accept()[0] as connection:
+            assert not peers.is_own(connection)
+
+
+@as_root
+def test_an_ordinary_account_knows_its_own_connections():
+    script = """
+import encodings.idna, os, socket
+from matseek.web.peers import is_own
+os.setuid(54321)
+listener = socket.create_server(("127.0.0.1", 0))
+client = socket.create_connection(listener.getsockname())
+print(is_own(listener.accept()[0]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("served", "called"), [("127.0.0.1", "127.0.0.1"), ("::1", "::1"), ("127.0.0.1", "::ffff:127.0.0.1")]
+)
+def test_a_connection_is_its_owners_until_it_is_closed(system, served, called):
+    try:
+        listener = socket.create_server(
+            (served, 0), family=socket.AF_INET6 if ":" in served else socket.AF_INET
+        )
+        client = socket.create_connection((called, listener.getsockname()[1]))
+    except OSError:
+        pytest.skip("needs IPv6")
+    with listener, client, listener.accept()[0] as connection:
+        assert peers.is_own(connection)
+        client.close()
+        assert not peers.is_own(connection)
+
+
+def test_a_token_that_was_chosen_is_needed_by_its_own_account_too(library):
     with serving(library, TOKEN) as client:
         for path in ("/", "/api/materials", "/openapi.json", "/static/js/main.js", "/?token=wrong%C3%A9"):
             assert client.get(path).status_code == 401
@@ -76,15 +150,15 @@ def test_openapi_describes_every_route(client):
 
 
 def test_the_command_refuses_before_it_listens(monkeypatch):
-    monkeypatch.delenv("MATSEEK_TOKEN", raising=False)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        for arguments, message in (
-            (["--host", "0.0.0.0"], "needs a token"),
-            (["--token", "short"], "16 to 256"),
-            ([], f"Cannot listen on 127.0.0.1, port {port}"),
+        for host, token, message in (
+            ("0.0.0.0", "", "needs a token"),
+            ("127.0.0.1", "short", "16 to 256"),
+            ("127.0.0.1", "", f"Cannot listen on 127.0.0.1, port {port}"),
         ):
-            outcome = run("serve", "--port", port, *arguments)
+            monkeypatch.setenv("MATSEEK_TOKEN", token)
+            outcome = run("serve", "--port", port, "--host", host)
             assert outcome.status == 1 and message in outcome.err
 
 
@@ -97,5 +171,6 @@ def test_the_command_serves_on_loopback_until_it_is_interrupted(library):
             assert httpx2.get(f"{url}api/library", trust_env=False, timeout=120).json()["materials"] == 3
         finally:
             server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+        assert "token" not in server.stdout.read()  # it is not a terminal, and may be a log
         assert server.communicate(timeout=120)[1] == ""
         assert server.returncode == 0 or sys.platform == "win32"

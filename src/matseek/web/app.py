@@ -26,9 +26,7 @@ _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(library: Library, *, token: str | None = None) -> FastAPI:
-    """Without a token, it answers only requests that are addressed to loopback."""
-
+def create_app(library: Library, token: str) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Workspace]]:
         with closing(Workspace(library)) as workspace:

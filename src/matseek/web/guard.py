@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+IS_OWN = "is_own"  # in a request's state: an awaitable answer of `peers.is_own`
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([a-z0-9.]+))(?::\d+)?")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -36,9 +37,9 @@ def refusal(status: int, message: str) -> Response:
 
 
 class Guard:
-    """Without a token, only requests addressed to loopback pass; with one, only those that carry it."""
+    """A request passes by its token, or because its connection is known to be this account's own."""
 
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -54,9 +55,7 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        early = _from_another_site(request) or (
-            _check_token(request, self._token) if self._token else _to_another_host(request)
-        )
+        early = _from_another_site(request) or await _check_sender(request, self._token)
         await (early or self._app)(scope, receive, send_with_headers)
 
 
@@ -79,7 +78,7 @@ def _to_another_host(request: Request) -> Response | None:
     return refusal(403, "This server answers only to localhost or a loopback address in the Host header.")
 
 
-def _check_token(request: Request, token: str) -> Response | None:
+async def _check_sender(request: Request, token: str) -> Response | None:
     def is_token(given: str) -> bool:
         return compare_digest(given.encode(errors="replace"), token.encode())
 
@@ -91,6 +90,12 @@ def _check_token(request: Request, token: str) -> Response | None:
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     if (scheme.lower() == "bearer" and is_token(bearer)) or is_token(request.cookies.get(cookie, "")):
         return None
-    refused = refusal(401, "This server needs its token: open /?token=TOKEN, or send it as a Bearer token.")
+    if (is_own := request.scope["state"].get(IS_OWN)) and await is_own:
+        return _to_another_host(request)
+    refused = refusal(
+        401,
+        "This server needs its token, which is in MATSEEK_TOKEN or on the terminal that started it. "
+        "Open /?token=TOKEN, or send it as a Bearer token.",
+    )
     refused.headers["WWW-Authenticate"] = "Bearer"
     return refused

@@ -1,23 +1,39 @@
 """Listen on an address, and serve a library there."""
 
+import asyncio
 import re
+import secrets
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from matseek.errors import MatseekError
 from matseek.library import Library
 from matseek.web.app import create_app
-from matseek.web.guard import is_loopback
+from matseek.web.guard import IS_OWN, is_loopback
+from matseek.web.peers import is_own
 
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,256}")
 
 
+class _KnowingItsOwner(H11Protocol):
+    """Asks whose a connection is once, as it opens, and hands the answer to each of its requests."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        answer = asyncio.get_running_loop().run_in_executor(None, is_own, transport.get_extra_info("socket"))
+        self.app_state = {**self.app_state, IS_OWN: answer}
+        super().connection_made(transport)
+
+
 class WebServer:
-    """Listening from when it is made, so a client that comes early waits. Port 0 takes any free one."""
+    """Listening from when it is made, so a client that comes early waits. Port 0 takes any free one.
+
+    A `token` is asked of every client. Without one, a random one is asked of all but this account.
+    """
 
     def __init__(
         self, library: Library, *, host: str = "127.0.0.1", port: int = 0, token: str | None = None
@@ -33,10 +49,15 @@ class WebServer:
         self._socket = _listen(host, port)
         shown = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}"
-        app = create_app(library, token=token)
+        self.token = token or secrets.token_urlsafe()
         self._server = uvicorn.Server(
             uvicorn.Config(
-                app, log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
+                create_app(library, self.token),
+                http=H11Protocol if token else _KnowingItsOwner,
+                ws="none",
+                log_level="error",
+                proxy_headers=False,
+                timeout_graceful_shutdown=3,
             )
         )
 
