@@ -1,4 +1,5 @@
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from photos.pictures import picture
 from PIL import Image
 
 from matseek.errors import MatseekError
+from matseek.photos.photo import open_photo
 from matseek.photos.query import read_region
 
 
@@ -32,6 +34,7 @@ def test_a_truncated_photo_is_refused(tmp_path, kind):
         read_region(tmp_path / "cut")
 
 
+@pytest.mark.filterwarnings("error")  # as strict programs have it; otherwise there are fewer ways to fail
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.sampled_from(sorted(FILES)), st.dictionaries(st.integers(0, 700), st.integers(0, 255), min_size=1))
 @example(kind="JPEG", changes={44: 1})  # an orientation tag without a value
@@ -51,13 +54,22 @@ def test_files_that_are_no_pictures(tmp_path):
     (tmp_path / "empty.jpg").touch()
     (tmp_path / "page.jpg").write_text("<html>Not found</html>")
     (tmp_path / "script.jpg").write_text("%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n")
-    for name in ("empty.jpg", "page.jpg", "script.jpg"):
-        with pytest.raises(MatseekError, match=f"{name}: it is damaged or not a JPEG"):
-            read_region(tmp_path / name)
+    for name, cause in (("empty", "empty"), ("page", "a web page"), ("script", "damaged or not a JPEG")):
+        with pytest.raises(MatseekError, match=f"{name}.jpg: it is {cause}"):
+            read_region(tmp_path / f"{name}.jpg")
+    for source in (FILES["PNG"], io.BytesIO(FILES["PNG"]), [tmp_path / "page.jpg"], None):
+        with pytest.raises(MatseekError, match="the photo: give a path, a Pillow image or an array"):
+            read_region(source)
     with pytest.raises(MatseekError, match="it is a folder"):
         read_region(tmp_path)
     with pytest.raises(MatseekError, match=r"the mask .*absent\.png: No such file"):
         read_region(picture(), mask=tmp_path / "absent.png")
+
+
+def test_the_programs_warning_filters_are_left_alone():
+    before = list(warnings.filters)
+    with open_photo(picture()):  # other threads run meanwhile
+        assert warnings.filters == before
 
 
 def test_a_raw_files_thumbnail_is_not_taken_for_the_photo(tmp_path):
@@ -66,6 +78,7 @@ def test_a_raw_files_thumbnail_is_not_taken_for_the_photo(tmp_path):
         read_region(tmp_path / "photo.dng")
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("size", [(13_000, 13_000), (100_000, 100_000)])
 def test_too_many_pixels_are_refused_from_the_header(tmp_path, size):
     path = pictures.write_png(tmp_path / "huge.png", np.zeros((1, 1)), size=size)
@@ -102,6 +115,7 @@ def test_arrays_that_are_no_photos(array, cause):
         ({"box": (0, 0, 96, 65)}, "outside"),
         ({"box": (10, 10, 10, 20)}, "is empty"),
         ({"box": (30, 30, 10, 10)}, "is empty"),
+        ({"box": (0.1, 0.1, 0.9, 1)}, "in pixels, not in fractions"),
         ({"box": (0, 0, 5)}, "four numbers"),
         ({"box": (0, 0, 5, float("nan"))}, "four numbers"),
         ({"box": (0, 0, 5, 5), "mask": np.ones((64, 96))}, "not both"),

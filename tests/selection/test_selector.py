@@ -100,6 +100,7 @@ def test_what_is_transparent_is_never_selected():
 @pytest.mark.parametrize(
     ("clicks", "exclude", "cause"),
     [
+        ((0.5, 0.5), (), "not in fractions"),
         ((384, 0), (), "384,0 is outside the photo, which is 384 x 256"),
         (ON_LEFT, (-0.5, 3), "outside"),
         ((1, 2, 3), (), "two numbers"),

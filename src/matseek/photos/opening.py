@@ -2,7 +2,6 @@
 
 import os
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +16,14 @@ ImageSource = str | os.PathLike[str] | Image.Image | np.ndarray
 MAX_PIXELS = 160_000_000  # just under the size at which Pillow itself refuses
 # A closed list: among Pillow's other formats, EPS would hand the file to Ghostscript.
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF", "JPEG2000", "PSD", "TGA")
+# By these, the photos in a folder are told from its other files. What is in a file decides how it is read.
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".hif", ".avif", ".webp"),
+    *(".tif", ".tiff", ".bmp", ".gif", ".ppm", ".jp2", ".psd", ".tga"),
+)
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
-_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+# A warning is raised where the program that we run in has made warnings errors.
+_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error, Warning)
 
 
 @contextmanager
@@ -29,16 +34,15 @@ def open_image(source: ImageSource, kind: str) -> Iterator[Image.Image]:
     """
     label = f"the {kind} {source}" if is_path(source) else f"the {kind}"
     try:
-        with warnings.catch_warnings():
-            # Pillow warns of damaged metadata, which does no harm, and of sizes that are within our limit.
-            warnings.filterwarnings("ignore", module=r"PIL\.")
-            if isinstance(source, Image.Image):
-                yield _within_limits(source)
-            elif isinstance(source, np.ndarray):
-                yield _within_limits(_from_array(source))
-            else:
-                with _open_file(Path(os.path.expanduser(source))) as image:  # noqa: PTH111 (cannot raise)
-                    yield _within_limits(image)
+        if isinstance(source, Image.Image):
+            yield _within_limits(source)
+        elif isinstance(source, np.ndarray):
+            yield _within_limits(_from_array(source))
+        elif is_path(source):
+            with _open_file(Path(os.path.expanduser(source))) as image:  # noqa: PTH111 (cannot raise)
+                yield _within_limits(image)
+        else:
+            raise ValueError(f"give a path, a Pillow image or an array, not a {type(source).__name__} object")
     except UnidentifiedImageError:
         raise MatseekError(
             f"Cannot read {label}: it is damaged or not a JPEG, PNG, HEIC, AVIF, WebP or TIFF picture."
@@ -51,7 +55,7 @@ def open_image(source: ImageSource, kind: str) -> Iterator[Image.Image]:
 
 
 def is_path(source: ImageSource) -> bool:
-    return not isinstance(source, Image.Image | np.ndarray)
+    return isinstance(source, str | os.PathLike)
 
 
 def _open_file(path: Path) -> Image.Image:
@@ -61,6 +65,10 @@ def _open_file(path: Path) -> Image.Image:
         raise ValueError("it is not a regular file")
     with path.open("rb") as file:
         start = file.read(32)
+    if not start:
+        raise ValueError("it is empty")
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise ValueError("it is a web page, not a picture")
     if start[4:8] == b"ftyp" and start[8:12] in _HEIF_BRANDS and b"avif" not in start:
         from pillow_heif import HeifImageFile
 

@@ -46,11 +46,19 @@ def read_region(
     return crop_to_mask(pixels, selected)
 
 
+def refuse_fractions(coordinates: Sequence[float], what: str) -> None:
+    """Shares of the width and height would be taken for the photo's first pixel."""
+    if all(0 <= each <= 1 for each in coordinates) and any(each % 1 for each in coordinates):
+        written = ",".join(f"{each:g}" for each in coordinates)
+        raise MatseekError(f"The {what} {written} must be given in pixels, not in fractions of the photo.")
+
+
 def _checked_box(box: Sequence[float], size: tuple[int, int]) -> Box:
     try:
         left, top, right, bottom = (round(edge) for edge in box)
     except (TypeError, ValueError, OverflowError):
         raise MatseekError(f"A box is four numbers, X0,Y0,X1,Y1, not {box!r}.") from None
+    refuse_fractions(box, "box")
     written = f"{left},{top},{right},{bottom}"
     if left >= right or top >= bottom:
         raise MatseekError(

@@ -10,7 +10,7 @@ from matseek.errors import MatseekError
 from matseek.photos.mask import threshold
 from matseek.photos.opening import ImageSource
 from matseek.photos.photo import open_photo
-from matseek.photos.query import read_region
+from matseek.photos.query import read_region, refuse_fractions
 from matseek.photos.region import Region
 
 Points = Sequence[float] | Sequence[Sequence[float]] | np.ndarray  # x and y in the upright photo, or several
@@ -49,6 +49,7 @@ class Canvas:
             raise MatseekError(f"A selection takes at most {MAX_POINTS} points, not {len(places)}.")
         width, height = self.size
         for x, y in places:
+            refuse_fractions((x, y), "point")
             if not (0 <= x < width and 0 <= y < height):
                 raise MatseekError(
                     f"The point {x:g},{y:g} is outside the photo, which is {width} x {height}."
