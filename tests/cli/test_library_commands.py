@@ -87,11 +87,12 @@ def test_mistakes_name_their_cause(matseek):
         assert "typo" in message
 
 
-def test_listing_a_library_that_is_not_there_says_so(tmp_path):
-    for command in (["list"], ["list", "--json"], ["roots", "list"]):
+def test_a_library_that_is_not_there_is_no_empty_one(tmp_path):
+    export = ["export", "tiles", "--format", "glb", "--out", tmp_path]
+    for command in (["list"], ["list", "--json"], ["roots", "list"], ["info", "tiles"], export):
         outcome = run(*command, "--library", tmp_path / "typo")
         (message,) = outcome.err.splitlines()
-        assert (outcome.status, outcome.out) == (0, "")
+        assert (outcome.status, outcome.out) == (1, "")
         assert "no library at" in message
 
 

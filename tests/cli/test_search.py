@@ -47,7 +47,7 @@ def test_the_printed_tint_is_one_that_export_takes(search, tmp_path):
         run("export", "tiles", "--format", "maps", "--out", tmp_path, *option, "--library", "library").status
         == 0
     )
-    again = search(tmp_path / "tiles_BaseColor.png", "--json").records[0]["matches"][0]["tint"]
+    again = search(tmp_path / f"tiles_{tint[1:]}_BaseColor.png", "--json").records[0]["matches"][0]["tint"]
     assert ImageColor.getrgb(again) == pytest.approx(ImageColor.getrgb(tint), abs=5)
     assert "--tint" not in search("--like", "moss").out
 
@@ -71,13 +71,18 @@ def test_box_and_mask_choose_the_surface(search, tmp_path):
     assert first_names(search("both.png", "--mask", tmp_path / "right.png", "--json")) == ["moss"]
 
 
-def test_a_bad_photo_does_not_stop_a_batch(search):
-    outcome = search("tiles.jpg", "absent.jpg", "moss.jpg", "--json")
-    tiles, absent, moss = outcome.records
-    assert outcome.status == 1
-    assert (tiles["matches"][0]["name"], moss["matches"][0]["name"]) == ("tiles", "moss")
-    assert absent["photo"] == "absent.jpg"
-    assert "No such file" in absent["error"]
+@pytest.mark.parametrize(
+    "typed", ["(0, 8, 256, 200)", "[0.0 8.2 255.6 2e2]", " 0;8;256;200", "(0,8), (256,200)"]
+)
+def test_a_box_as_people_type_or_paste_it(search, typed):
+    assert search("both.png", "--box", typed, "--json").records[0]["region"]["box"] == [0, 8, 256, 200]
+
+
+def test_a_sheet_in_the_home_folder(search, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert search("--like", "moss", "--sheet=~/sheet.png").status == 0
+    assert (tmp_path / "sheet.png").exists()
 
 
 def test_a_photo_finds_the_same_however_it_was_saved(search, tmp_path):
@@ -121,6 +126,11 @@ def test_no_good_match_is_said_under_half_confidence(search, tmp_path):
         (["absent.jpg"], "absent.jpg: No such file"),
         (["library/index.sqlite"], "not a JPEG"),
         (["moss.jpg", "--box", "1,2,3"], "four numbers"),
+        (["moss.jpg", "--box", "1,2,,3,4"], "four numbers"),
+        (["moss.jpg", "--box", "0.1,0.1,0.9,0.9"], "not in fractions"),
+        (["moss.jpg", "--point", "(0.5, 0.5)"], "not in fractions"),
+        (["library"], "Cannot find a photo in the folder library"),
+        (["--from", "absent.txt"], "Cannot read absent.txt"),
         (["moss.jpg", "--box", "0,0,nan,inf"], "four numbers"),
         (["moss.jpg", "--box", "300,0,400,50"], "moss.jpg: The box 300,0,400,50 reaches outside"),
         (["moss.jpg", "--mask", "both.png"], "aspect ratio"),

@@ -1,6 +1,8 @@
 import json
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from PIL import Image
 from matseek import Library, MatseekError, srgb
 from matseek.export import FORMATS
 from matseek.export.maps import Maps, Recipe
+from matseek.export.saving import save_files
 from matseek.materials.reading import read_folder
 from matseek.materials.scanning import scan
 
@@ -160,6 +163,30 @@ def test_the_command_reports_tiling_and_an_unknown_size(studio, tmp_path):
     assert "not known" in outcome.err
 
 
+@pytest.mark.parametrize("typed", ["4x2.5", "4 X 2.5 m", "4m \u00d7 2.5m", (4, 2.5)])
+def test_options_as_people_type_them(studio, tmp_path, typed):
+    assert studio.export("HILLS", format=".GLB", out=tmp_path, surface=typed).tiling == (2, 1.25)
+
+
+def test_tints_share_a_folder_as_materials_of_their_own(studio, tmp_path):
+    for format in FORMATS:
+        for tint in (None, "#C08040", "teal"):
+            studio.export("Hills", format=format, out=tmp_path / format, tint=tint)
+    names = ["Hills", "Hills_008080", "Hills_c08040"]
+    documents = [json.loads((tmp_path / "gltf" / f"{name}.gltf").read_bytes()) for name in names]
+    assert [document["materials"][0]["name"] for document in documents] == names
+    found = scan(tmp_path / "maps").sets
+    assert sorted((each.name, each.physical_size) for each in found) == [(name, (2, 2)) for name in names]
+
+
+def test_runs_at_once_may_write_the_same_files(tmp_path):
+    files = {f"{number}.png": bytes(number) for number in range(40)}
+    with ThreadPoolExecutor(4) as threads:
+        for folder in (tmp_path / str(number) for number in range(10)):
+            [*threads.map(partial(save_files, files=files, overwrite=False), [folder] * 4)]
+            assert {path.name: path.read_bytes() for path in folder.iterdir()} == files
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -174,6 +201,7 @@ def test_the_command_reports_tiling_and_an_unknown_size(studio, tmp_path):
         ({"out": "index.sqlite"}, "is a file"),
         ({"out": "index.sqlite/inside"}, "Cannot write"),
         ({"out": "../textures/Hills"}, "own files"),
+        ({"name": "Packed", "out": "../textures/Packed_2k"}, "own files"),
     ],
 )
 def test_mistakes(studio, service, monkeypatch, options, cause):

@@ -19,11 +19,14 @@ def get(
     library: LibraryOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Download a material from ambientCG or Poly Haven into your library."""
+    """Download a material into your library.
+
+    It may be any of ambientCG's or Poly Haven's.
+    """
     with ProgressBars() as progress:
         got = open_library(library, model=model).get(name, resolution=resolution, progress=progress)
     if as_json:
-        print_json(asdict(got))
+        print_json({key: value for key, value in asdict(got).items() if key != "resolution"})
         return
     print_line(
         f"{'Added' if got.fetched else 'Already had'} {got.name} at {got.resolution}: {got.folder}", bold=True

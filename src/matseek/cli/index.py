@@ -33,7 +33,7 @@ def index(
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Add texture folders to a library, or update them.
+    """Add or update texture folders.
 
     The files are read where they are and never changed.
     """

@@ -13,7 +13,7 @@ from matseek.cli.options import (
     ModelOption,
     MountOption,
     SourceOption,
-    open_library,
+    existing_library,
     parse_filter,
     print_notices,
 )
@@ -42,14 +42,17 @@ def list_materials(
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """List a library's materials, offline ones included."""
-    opened = open_library(library, model=model, mounts=mount)
+    """List a library's materials.
+
+    Those whose files are out of reach are marked as offline.
+    """
+    opened = existing_library(library, model=model, mounts=mount)
     only = parse_filter(material_class, source, min_resolution)
     materials = opened.materials(catalogue=catalogue or only.source is not None, only=only)
     print_notices(opened, empty=not materials and only == EVERYTHING)
     if as_json:
         for material in materials:
-            print_json(record_of(material))
+            _print_material(material, as_json)
     elif materials:
         rows = [
             (each.name, each.material_class, _resolution(each), " ".join(each.maps), _place(each))
@@ -66,27 +69,26 @@ def info(
     model: ModelOption = None,
 ) -> None:
     """Show how a material was read."""
-    material = open_library(library, model=model, mounts=mount).info(name)
-    if as_json:
-        print_json(record_of(material))
-    else:
-        _print_details(material)
+    _print_material(existing_library(library, model=model, mounts=mount).info(name), as_json)
 
 
 def normals(
     name: NameArgument,
     convention: Annotated[
         Convention,
-        typer.Argument(case_sensitive=False, help="Green up (opengl), green down (directx), or as detected."),
+        typer.Argument(
+            metavar="CONVENTION", case_sensitive=False, help="Green up, green down, or as detected."
+        ),
     ],
+    as_json: JsonOption = False,
     library: LibraryOption = None,
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Override the convention of a material's normal map."""
-    opened = open_library(library, model=model, mounts=mount)
+    """Correct a normal map's convention."""
+    opened = existing_library(library, model=model, mounts=mount)
     material = opened.set_normal_convention(name, None if convention is Convention.AUTO else convention.value)
-    _print_details(material)
+    _print_material(material, as_json)
 
 
 def _resolution(material: MaterialInfo) -> str:
@@ -98,7 +100,10 @@ def _place(material: MaterialInfo) -> str:
     return f"{marks}{material.folder or material.link or material.source}"
 
 
-def _print_details(material: MaterialInfo) -> None:
+def _print_material(material: MaterialInfo, as_json: bool) -> None:
+    if as_json:
+        print_json({key: value for key, value in record_of(material).items() if key != "map_details"})
+        return
     size = material.physical_size
     facts = [
         ("Class", material.material_class),

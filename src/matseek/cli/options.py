@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -31,7 +31,9 @@ MountOption = Annotated[
         help="Look under NEW for files that were indexed under OLD. May be repeated.",
     ),
 ]
-DeviceOption = Annotated[str | None, typer.Option(metavar="cpu|cuda", help="By default, CUDA when present.")]
+DeviceOption = Annotated[
+    str | None, typer.Option(metavar="cpu|cuda", help="Where the model runs; by default, CUDA if present.")
+]
 RayOption = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Work on the Ray cluster at HOST:PORT, or auto."),
@@ -51,11 +53,23 @@ MinResolutionOption = Annotated[
 
 
 def open_library(
-    folder: str | None, *, model: Path | None = None, mounts: list[str] | None = None
+    folder: str | None,
+    *,
+    model: Path | None = None,
+    mounts: list[str] | None = None,
+    threads: int | None = None,
 ) -> "Library":
     from matseek.library import Library
 
-    return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())))
+    return Library(folder, model=model, mounts=dict(map(_split_mount, mounts or ())), threads=threads)
+
+
+def existing_library(folder: str | None, **options: Any) -> "Library":
+    """For a command that would not make one: a mistyped name must not pass for an empty library."""
+    library = open_library(folder, **options)
+    if folder is not None and not library.folder.exists():
+        raise MatseekError(" ".join(library.notices()))
+    return library
 
 
 def parse_filter(material_class: str | None, source: str | None, min_resolution: str | None) -> Filter:

@@ -10,7 +10,7 @@ _NAMES_SHOWN = 5
 
 def print_report(report: Report, *, as_json: bool) -> None:
     if as_json:
-        print_json(asdict(report))
+        print_json({key: value for key, value in asdict(report).items() if key != "device"})
         return
     for skipped in report.skipped:
         print_line(f"Skipped {skipped.path}: {skipped.reason}", fg="yellow")

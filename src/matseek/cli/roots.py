@@ -10,22 +10,20 @@ from matseek.cli.options import (
     LibraryOption,
     ModelOption,
     MountOption,
-    open_library,
+    existing_library,
     print_notices,
 )
 from matseek.cli.output import counted, print_json, print_line, print_table
 from matseek.cli.progress import ProgressBars
 from matseek.cli.report import print_report
 
-app = typer.Typer(
-    no_args_is_help=True, help="List, remove or relink the folders that were added to a library."
-)
+app = typer.Typer(no_args_is_help=True, help="Manage the folders that were indexed.")
 
 
 @app.command("list")
 def list_roots(as_json: JsonOption = False, library: LibraryOption = None, mount: MountOption = None) -> None:
     """List the folders, and how many materials each gave."""
-    opened = open_library(library, mounts=mount)
+    opened = existing_library(library, mounts=mount)
     roots = opened.roots()
     if not roots:
         print_notices(opened, empty=True)
@@ -48,12 +46,16 @@ def list_roots(as_json: JsonOption = False, library: LibraryOption = None, mount
 @app.command()
 def remove(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="A folder that `roots list` shows.")],
+    as_json: JsonOption = False,
     library: LibraryOption = None,
     mount: MountOption = None,
 ) -> None:
     """Forget a folder and its materials. Its files stay as they are."""
-    report = open_library(library, mounts=mount).remove_root(folder)
-    print_line(f"Removed {folder} and its {counted(len(report.removed), 'material')} from the library.")
+    report = existing_library(library, mounts=mount).remove_root(folder)
+    if as_json:
+        print_report(report, as_json=True)
+    else:
+        print_line(f"Removed {folder} and its {counted(len(report.removed), 'material')} from the library.")
 
 
 @app.command()
@@ -66,5 +68,5 @@ def relink(
 ) -> None:
     """Record that a folder has moved, without indexing it afresh."""
     with ProgressBars() as progress:
-        report = open_library(library, model=model).relink_root(old, new, progress=progress)
+        report = existing_library(library, model=model).relink_root(old, new, progress=progress)
     print_report(report, as_json=as_json)

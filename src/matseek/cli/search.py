@@ -1,14 +1,17 @@
 """`matseek search`."""
 
+import os
 import sys
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from matseek.cli.batches import listed_photos, with_folders_opened
 from matseek.cli.options import (
     ClassOption,
     JsonOption,
@@ -23,8 +26,9 @@ from matseek.cli.options import (
 from matseek.cli.output import print_error, print_json, print_warnings
 from matseek.cli.progress import ProgressBars
 from matseek.cli.search_output import Answers
-from matseek.cli.search_regions import Regions, parse_box, parse_points
+from matseek.cli.search_regions import Described, Regions, Split, parse_box, parse_points
 from matseek.errors import MatseekError
+from matseek.workers.pool import THREADS, Workers
 
 if TYPE_CHECKING:
     from matseek.index.results import Match
@@ -37,19 +41,30 @@ class SelectorName(StrEnum):
 
 
 def search(
-    photos: Annotated[list[str] | None, typer.Argument(metavar="PHOTO", help="One or more photos.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PHOTO", help="Photos, or folders of them.")
+    ] = None,
+    listed: Annotated[
+        str | None,
+        typer.Option("--from", metavar="FILE", help="Take photos' paths, one a line; - is standard input."),
+    ] = None,
     point: Annotated[
         list[str] | None,
         typer.Option(metavar="X,Y", help="Select all of the material at this pixel. May be repeated."),
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        typer.Option(metavar="X,Y", help="Take the material at this pixel out of that. May be repeated."),
+        typer.Option(metavar="X,Y", help="Leave out the material at this pixel. May be repeated."),
     ] = None,
     selector: Annotated[
-        SelectorName, typer.Option(case_sensitive=False, help="What --point selects; sam takes the object.")
+        SelectorName,
+        typer.Option(
+            case_sensitive=False, help="What --point selects: the material, or with sam the object."
+        ),
     ] = SelectorName.MATERIAL,
-    parts: Annotated[bool, typer.Option("--parts", help="Split the photo into its materials.")] = False,
+    parts: Annotated[
+        bool, typer.Option("--parts", help="Split the photo into its materials, and search for each.")
+    ] = False,
     mask: Annotated[
         str | None, typer.Option(metavar="FILE", help="A picture that is white, or opaque, on the surface.")
     ] = None,
@@ -59,7 +74,9 @@ def search(
     text: Annotated[
         str | None, typer.Option(metavar="WORDS", help="Search by words, without a photo.")
     ] = None,
-    like: Annotated[str | None, typer.Option(metavar="NAME", help="Find a material's neighbours.")] = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Search for what looks like this material.")
+    ] = None,
     color_weight: Annotated[
         float | None,
         typer.Option(metavar="0..1", help="How much colour counts: 1, or down to 0 for the pattern alone."),
@@ -76,10 +93,12 @@ def search(
     mount: MountOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Rank materials by their likeness to a surface in a photo, to words, or to another material.
+    """Find the materials closest to a photo.
 
-    Without --point, --parts, --mask or --box, the whole photo is the surface.
+    The surface is what --point, --parts, --mask or --box selects, or else the whole photo. In place of a
+    photo, give --text or --like.
     """
+    photos = with_folders_opened([*(paths or ()), *([] if listed is None else listed_photos(listed))])
     subject = _only_one({"a photo": photos or None, "--text": text, "--like": like})
     way = _only_one({"--point": point or None, "--parts": parts or None, "--mask": mask, "--box": box})
     if not subject:
@@ -102,9 +121,10 @@ def search(
     if sheet:
         from matseek.sheet import Sheet
 
-        drawing = Sheet(sheet, photos=photos or (), mask=mask, in_parts=parts)
+        drawing = Sheet(sheet, photos=photos, mask=mask, in_parts=parts)
 
-    materials = open_library(library, model=model, mounts=mount)
+    # One photo is spread over the cores; a batch gives each photo one.
+    materials = open_library(library, model=model, mounts=mount, threads=1 if photos[1:] else None)
     materials.check_search(k=k, only=only, color=color)
     answers = Answers(materials, as_json, drawing)
     failures = 0
@@ -133,24 +153,38 @@ def _only_one(choices: dict[str, Any]) -> str | None:
 def _search_photos(
     photos: list[str], regions: Regions, rank: "Callable[[Region], list[Match]]", answers: Answers
 ) -> int:
-    """Answer for every photo that can be read, and count the others."""
+    """Answer for every photo that can be read, in order, and count the others."""
+
+    def attempt(photo: str) -> "tuple[list[tuple[Described, list[Match]]], Split | None] | MatseekError":
+        if os.path.isdir(photo):  # noqa: PTH112 (pathlib's may raise)
+            return MatseekError(f"Cannot find a photo in the folder {photo}.")
+        try:
+            found, split = regions.of(answers.library, photo)
+        except MatseekError as error:
+            return error
+        return [(each, rank(each[0])) for each in found], split
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if not sys.stdout.isatty():  # on a terminal, the results themselves show progress
+            bars(stage, 1 + done, 1 + total)
+
     failures = 0
     regions.prepare(answers.library)
-    with ProgressBars() as progress:
-        for done, photo in enumerate(photos):
-            if done and not sys.stdout.isatty():  # on a terminal, the results themselves show progress
-                progress("Searching", done, len(photos))
-            try:
-                found, split = regions.of(answers.library, photo)
-            except MatseekError as error:
-                progress.clear()
-                print_error(str(error) if photo in str(error) else f"{photo}: {error}")
+    workers = Workers(1) if regions.selector == SelectorName.SAM else THREADS  # PyTorch takes every core
+    with ProgressBars() as bars:
+        # The first goes alone, so that the model is loaded, or fails to download, just once.
+        outcomes = chain([attempt(photos[0])], workers.map(attempt, photos[1:], "Searching", progress))
+        for outcome, photo in zip(outcomes, photos, strict=True):
+            if isinstance(outcome, MatseekError):
+                bars.clear()
+                print_error(str(outcome) if photo in str(outcome) else f"{photo}: {outcome}")
                 if answers.as_json:
-                    print_json({"photo": photo, "error": str(error)})
+                    print_json({"photo": photo, "error": str(outcome)})
                 failures += 1
                 continue
+            ranked, split = outcome
             if split and answers.sheet:
                 answers.sheet.add_overview(Path(photo).name, *split)
-            for region, described in found:
-                answers.add_region(photo, region, described, rank(region))
+            for (region, described), matches in ranked:
+                answers.add_region(photo, region, described, matches)
     return failures

@@ -1,6 +1,7 @@
 """What `matseek search` takes from each photo."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -47,8 +48,7 @@ class Regions:
         selector = library.selector(photo, method=self.selector)
         if self.points:
             mask = selector.select(self.points, self.exclude)
-            clicks = {"point": self.points[0], "points": self.points, "exclude": self.exclude}
-            described = {"kind": "point", **place_of(mask, selector.size)._asdict(), **clicks}
+            described = {"kind": "point", **place_of(mask, selector.size)._asdict(), "point": self.points[0]}
             return [(selector.region(mask), described)], None
         masks = selector.parts()
         found = [
@@ -64,21 +64,23 @@ class Regions:
 def parse_box(text: str | None) -> list[int] | None:
     if text is None:
         return None
-    try:
-        left, top, right, bottom = (round(float(edge)) for edge in text.split(","))
-    except (ValueError, OverflowError):
-        raise MatseekError(
-            f"--box takes four numbers, X0,Y0,X1,Y1, such as 40,30,360,280, not {text}."
-        ) from None
-    return [left, top, right, bottom]
+    return [*map(round, _pixels("--box", text, 4, "four numbers, X0,Y0,X1,Y1, such as 40,30,360,280"))]
 
 
 def parse_points(option: str, texts: list[str] | None) -> list[list[int]]:
-    points = []
-    for text in texts or ():
-        try:
-            x, y = (math.floor(float(number)) for number in text.split(","))
-        except (ValueError, OverflowError):
-            raise MatseekError(f"{option} takes two numbers, X,Y, such as 410,220, not {text}.") from None
-        points.append([x, y])
-    return points
+    form = "two numbers, X,Y, such as 410,220"
+    return [[*map(math.floor, _pixels(option, text, 2, form))] for text in texts or ()]
+
+
+def _pixels(option: str, text: str, count: int, form: str) -> list[float]:
+    """As typed, or as pasted from a program: 4,3 or (4, 3) or [4.5 3.0]."""
+    from matseek.photos.query import refuse_fractions
+
+    try:
+        numbers = [*map(float, re.split(r"\s*[,;]\s*|\s+", re.sub(r"[][()]", " ", text).strip()))]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        raise MatseekError(f"{option} takes {form}, not {text}.")
+    refuse_fractions(numbers, option.lstrip("-"))
+    return numbers

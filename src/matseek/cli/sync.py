@@ -1,6 +1,5 @@
 """`matseek sync`."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -17,9 +16,9 @@ def sync(
     as_json: JsonOption = False,
     model: ModelOption = None,
 ) -> None:
-    """Add to the catalogue what ambientCG and Poly Haven have and it lacks.
+    """Bring the catalogue up to date.
 
-    Only a small sample of each new material is downloaded.
+    Only a small sample of each new material of ambientCG and Poly Haven is downloaded.
     """
     try:
         with ProgressBars() as progress:
@@ -30,11 +29,12 @@ def sync(
     for name, reason in report.failed.items():
         print_error(reason if name in reason else f"{name}: {reason}")
     if as_json:
-        print_json(asdict(report))
+        failed = [{"name": name, "reason": reason} for name, reason in report.failed.items()]
+        print_json({"added": report.added, "failed": failed})
     else:
-        failed = f", {len(report.failed):,} failed" if report.failed else ""
+        failures = f", {len(report.failed):,} failed" if report.failed else ""
         print_line(
-            f"{counted(len(report.added), 'material')} added, {report.known:,} known{failed}.", bold=True
+            f"{counted(len(report.added), 'material')} added, {report.known:,} known{failures}.", bold=True
         )
         print_line(
             f"Materials from {' and '.join(f'{name} ({site})' for name, site in report.sources.items())}."

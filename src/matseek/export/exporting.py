@@ -5,8 +5,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from matseek.errors import MatseekError
 from matseek.export import presets
 from matseek.export.gltf import plane_document
@@ -57,7 +55,7 @@ class Order:
     pixels: int | None
     surface: Size | None
     size: SizeLike | None  # a width alone gets its height from the maps
-    tint: np.ndarray | None
+    tint: bytes | None
 
 
 def parse_order(
@@ -69,7 +67,7 @@ def parse_order(
     size: SizeLike | None,
     tint: str | None,
 ) -> Order:
-    if (format := str(format).lower()) not in FORMATS:
+    if (format := str(format).lower().lstrip(".")) not in FORMATS:
         raise MatseekError(f"The format must be one of {', '.join(FORMATS)}, not {format}.")
     if not os.fspath(out):
         raise MatseekError("The folder to export to has an empty name.")
@@ -92,7 +90,9 @@ def export_material(
 ) -> Export:
     folder, format = order.folder, order.format
     subject = load_subject(info, stored, pixels=order.pixels, size=order.size, tint=order.tint)
-    if folder.exists() and folder.samefile(subject.folder):
+    sources = (*stored.maps.values(), *stored.finer.values())
+    homes = {(info.root / each.path).parent for each in sources if info.root and not each.member}
+    if folder.exists() and any(home.exists() and folder.samefile(home) for home in homes):
         raise MatseekError(f"{folder} holds the material's own files: name another folder to export to.")
 
     covered = order.surface or subject.size
@@ -140,7 +140,7 @@ def _contents(
 def _side_car(subject: Subject, surface: Size) -> bytes:
     """What images cannot say. Indexing reads its `dimensions`, which are millimetres, as Poly Haven's are."""
     record = {
-        "id": subject.name,
+        "id": subject.stem,
         **subject.credit,
         "dimensions": [round(1000 * side, 3) for side in subject.size],
         "tiling": [whole / tile for whole, tile in zip(surface, subject.size, strict=True)],

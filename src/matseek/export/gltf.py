@@ -44,7 +44,7 @@ def describe_material(
     else:
         pbr["roughnessFactor"] = DEFAULT_ROUGHNESS
     pbr["metallicFactor"] = 1 if "metalness" in roles else 0
-    material: Json = {"name": subject.name, "pbrMetallicRoughness": pbr}
+    material: Json = {"name": subject.name + subject.variant, "pbrMetallicRoughness": pbr}
     for role, slot in (("normal", "normal"), ("occlusion", "occlusion"), ("emission", "emissive")):
         if role in roles:
             material[f"{slot}Texture"] = reference(role)

@@ -1,4 +1,7 @@
-"""A glTF document that can be added to, and saved in either container."""
+"""A glTF document that can be added to, and saved in either container.
+
+It stays plain JSON, and no library's classes, so that `apply` keeps all that it does not know of a model.
+"""
 
 import json
 import struct

@@ -1,4 +1,7 @@
-"""MaterialX 1.39 documents, for standard_surface and OpenPBR."""
+"""MaterialX 1.39 documents, for standard_surface and OpenPBR.
+
+They are plain XML, so users need no MaterialX library. The tests validate and compile them with it.
+"""
 
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

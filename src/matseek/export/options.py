@@ -3,12 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
-from numbers import Real
 
 import numpy as np
 from PIL import ImageColor
 
-from matseek import srgb
 from matseek.errors import MatseekError
 
 Size = tuple[float, float]
@@ -18,10 +16,10 @@ SizeLike = float | str | Sequence[float]
 def parse_size(size: SizeLike, what: str, aspect: float = 1.0) -> Size:
     """Width and height in metres. A width alone is given the height `aspect` times itself."""
     try:
-        parts = (
-            re.split("[xX]", size) if isinstance(size, str) else [size] if isinstance(size, Real) else size
-        )
-        sides = [float(part) for part in parts]  # type: ignore[union-attr]
+        if isinstance(size, str):
+            sides = [float(part.strip().removesuffix("m")) for part in re.split("[xX*\u00d7]", size)]
+        else:
+            sides = [float(part) for part in np.atleast_1d(size)]
     except (TypeError, ValueError):
         sides = []
     if len(sides) not in (1, 2) or not all(math.isfinite(side) and 1e-6 <= side <= 1e6 for side in sides):
@@ -29,13 +27,13 @@ def parse_size(size: SizeLike, what: str, aspect: float = 1.0) -> Size:
     return sides[0], sides[1] if sides[1:] else round(sides[0] * aspect, 9)
 
 
-def parse_tint(tint: str) -> np.ndarray:
-    """Linear RGB. The # is optional, since a shell takes it for a comment."""
+def parse_tint(tint: str) -> bytes:
+    """Red, green and blue in sRGB. The # is optional, since a shell takes it for a comment."""
     try:
         color = ImageColor.getrgb(re.sub("^(?=[0-9A-Fa-f]{6}$)", "#", tint.strip()))
     except (ValueError, TypeError, AttributeError):
         raise MatseekError(f"The tint is a colour such as c08040 or tan, not {tint}.") from None
-    return srgb.to_linear(np.array(color[:3]).clip(0, 255) / 255)
+    return bytes(min(level, 255) for level in color[:3])
 
 
 def parse_resolution(resolution: str) -> int:

@@ -34,7 +34,9 @@ def at_depth(pixels: np.ndarray, bits: int) -> np.ndarray:
 def encode_png(pixels: np.ndarray) -> Picture:
     """H x W x C pixels at their own depth, with straight alpha and no word on their colour space.
 
-    Pillow writes 16 bits only in grey, uses one core, and spends most of its time in choosing filters.
+    Written here because compression is most of an export's time, and the libraries do it on one core.
+    At their quickest, Pillow takes 1.8 times the processor time, and has 16 bits only in grey; OpenImageIO
+    takes the same, but must be loaded first and writes only to disk.
     """
     height, width, channels = pixels.shape
     rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">")).reshape(height, -1).view(np.uint8)

@@ -2,7 +2,8 @@
 
 import os
 import re
-import tempfile
+import secrets
+import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -21,19 +22,25 @@ def save_files(
     folder: Path, files: Mapping[str, bytes], *, overwrite: bool, originals: Collection[Path] = ()
 ) -> None:
     """A file that is there with the same content is left alone, so formats can share a folder."""
+    # Not tempfile's: on Windows, a file moved out of one of its folders is for the owner alone.
+    scratch = folder / f".matseek-{secrets.token_hex(8)}"
     try:
-        pending = {name: data for name, data in files.items() if not _holds(folder / name, data)}
-        for name in pending:
+        # Listed before any is compared, since another run may be writing the same files.
+        taken = [name for name in files if os.path.lexists(folder / name)]
+        differing = [name for name in taken if not _holds(folder / name, files[name])]
+        for name in differing:
             check_free(folder / name, overwrite=overwrite, originals=originals)
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".matseek-", dir=folder) as scratch:
-            for name, data in pending.items():
-                Path(scratch, name).write_bytes(data)
-            # The main file, which is named first, appears when all that it needs is there.
-            for name in reversed(pending):
-                Path(scratch, name).replace(folder / name)
+        pending = [name for name in files if name in differing or name not in taken]
+        scratch.mkdir(parents=True)
+        for name in pending:
+            (scratch / name).write_bytes(files[name])
+        # The main file, which is named first, appears when all that it needs is there.
+        for name in reversed(pending):
+            (scratch / name).replace(folder / name)
     except OSError as error:
         raise MatseekError(f"Cannot write to {folder}: {error.strerror}.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def check_free(path: Path, *, overwrite: bool, originals: Collection[Path] = ()) -> None:

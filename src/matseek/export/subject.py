@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from matseek import srgb
 from matseek.export.maps import Maps, Recipe
 from matseek.export.options import Size, SizeLike, parse_size
 from matseek.export.pictures import Picture
@@ -31,6 +32,7 @@ _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|copyright)[^.]*(\.(txt|md))?", 
 @dataclass(frozen=True)
 class Subject:
     name: str
+    variant: str  # ends the names of a tinted one, so that several tints can share a folder or a scene
     folder: Path  # where its files are
     maps: Maps
     size: Size  # of one tile, in metres
@@ -39,7 +41,7 @@ class Subject:
 
     @property
     def stem(self) -> str:
-        return safe_stem(self.name)
+        return safe_stem(self.name) + self.variant
 
     @property
     def identifier(self) -> str:
@@ -65,12 +67,14 @@ def load_subject(
     *,
     pixels: int | None,
     size: SizeLike | None = None,
-    tint: np.ndarray | None = None,
+    tint: bytes | None = None,
 ) -> Subject:
     """Read a material whose files are at hand, with maps of at most `pixels` a side."""
     assert info.root and info.folder
     convention = cast(NormalConvention | None, info.normal_convention)
-    maps = Maps(info.root, _finest(stored, info.root), convention, pixels, tint)
+    color = srgb.from_bytes(np.frombuffer(tint, np.uint8)) if tint else None
+    maps = Maps(info.root, _finest(stored, info.root), convention, pixels, color)
+    variant = f"_{tint.hex()}" if tint else ""
 
     aspect, notes = maps.pixel_size[1] / maps.pixel_size[0], []
     if size is None and info.physical_size is None:
@@ -81,7 +85,7 @@ def load_subject(
             "If bumps look like dents, correct it with `matseek normals`."
         )
     tile = parse_size(size or info.physical_size or ASSUMED_WIDTH, "size", aspect)
-    return Subject(info.name, info.folder, maps, tile, _credit(info.name, info.folder), tuple(notes))
+    return Subject(info.name, variant, info.folder, maps, tile, _credit(info.name, info.folder), tuple(notes))
 
 
 def licence_files(folder: Path) -> dict[str, bytes]:

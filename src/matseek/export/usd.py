@@ -1,4 +1,7 @@
-"""A USD layer with a UsdPreviewSurface material, bound to a plane."""
+"""A USD layer with a UsdPreviewSurface material, bound to a plane.
+
+It is written as text, which spares users OpenUSD's 150 MB. The tests read it back with OpenUSD.
+"""
 
 import json
 from collections.abc import Mapping

@@ -1,6 +1,7 @@
 """A picture of each searched region beside its matches' spheres."""
 
 import io
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Sheet:
     def __init__(
         self, path: Path, *, photos: Sequence[str], mask: str | None = None, in_parts: bool = False
     ) -> None:
+        path = Path(os.path.expanduser(path))  # noqa: PTH111 (cannot raise)
         if path.suffix.lower() not in _FORMATS:
             raise MatseekError(f"The sheet's name must end in .png or .jpg: {path}")
         if len(photos) > (limit := MAX_PHOTOS_IN_PARTS if in_parts else MAX_PHOTOS):
