@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from matseek.index.roots import reachable
+from matseek.index.roots import reachable, shows_nothing
 from matseek.index.survey import Known, Survey
 
 # Up to this many missing sets pass for deleted, in a root that is otherwise recognised.
@@ -44,7 +44,7 @@ def judge_absences(survey: Survey, *, prune: bool) -> Absences:
 
     recognised = _recognises_root(survey, sum(map(len, by_last_trace.values())))
     for trace, gone in by_last_trace.items():
-        like_a_mount_point = len(gone) > _FEW and _is_empty(trace)
+        like_a_mount_point = len(gone) > _FEW and shows_nothing(trace)
         doubtful = like_a_mount_point or not recognised
         (absences.held if doubtful and not prune else absences.deleted).extend(gone)
     if absences.held:
@@ -69,7 +69,3 @@ def _recognises_root(survey: Survey, gone: int) -> bool:
 def _last_trace(folder: Path) -> Path:
     """The innermost part of a path that is still there."""
     return next((path for path in [folder, *folder.parents] if reachable(path)), folder)
-
-
-def _is_empty(folder: Path) -> bool:
-    return next(folder.glob("*"), None) is None

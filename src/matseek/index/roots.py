@@ -29,10 +29,17 @@ def reachable(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 (pathlib's raises on a denied or dead mount)
 
 
+def shows_nothing(folder: Path) -> bool:
+    """As a mount point does while its drive is away."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return next(entries, None) is None
+    return True
+
+
 def holds_files(connection: sqlite3.Connection, root: int, path: Path) -> bool:
     """Whether any material of a root is to be found under `path`."""
     anchors = connection.execute("SELECT anchor FROM materials WHERE root = ?", [root])
-    return reachable(path) and any(reachable(path / unpack(anchor)) for (anchor,) in anchors)
+    return not shows_nothing(path) and any(reachable(path / unpack(anchor)) for (anchor,) in anchors)
 
 
 class RootMap:
@@ -85,7 +92,8 @@ class RootMap:
         if row["from_library"] is not None:
             # A library that travels with its textures, on one share or drive, finds them beside itself.
             beside = absolute(self._library / unpack(row["from_library"]))
-            moved = beside != path and not holds_files(connection, root, path)
+            inside = beside.is_relative_to(self._library)  # so a copy of a library uses its own downloads
+            moved = beside != path and (inside or not holds_files(connection, root, path))
             if moved and holds_files(connection, root, beside):
                 path = beside
         return PlacedRoot(root, path, recorded)
