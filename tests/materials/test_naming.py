@@ -42,7 +42,7 @@ def test_layout(tmp_path, layout):
     assert [TextureSet.from_json(texture_set.to_json()) for texture_set in sets] == sets
 
 
-def test_names_with_spaces_and_copies(tmp_path):
+def test_names_with_spaces(tmp_path):
     touch(
         tmp_path,
         "Old Oak (2K) - Base Color.png",
@@ -77,6 +77,7 @@ def test_a_root_that_is_the_set_lends_its_name(tmp_path):
 
 def test_what_might_have_been_a_material_is_reported(tmp_path):
     touch(tmp_path, "a_normal.png", "b.sbsar", "c_color.png", "c_normal.png", "c_MT.png", "c_preview.png")
+    touch(tmp_path, "c_color.psd")
     reasons = dict(scan(tmp_path).skipped)
     assert set(reasons) == {"a_normal.png", "b.sbsar", "c_MT.png"}
     assert "no colour map" in reasons["a_normal.png"]

@@ -4,15 +4,14 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from matseek.materials import limits
+from matseek.materials import limits, rules
 from matseek.materials.files import File, is_wanted_file, is_wanted_folder, suffix_of
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_COMPRESSED_FORMATS = ("jpg", "jpeg", "png", "webp")
 
 
 class _BoundedReader(io.BufferedReader):
@@ -59,6 +58,10 @@ def list_archive(root: Path, archive_file: File) -> list[File]:
     return files
 
 
+def open_file(root: Path, file: File) -> AbstractContextManager[IO[bytes]]:
+    return open_member(root / file.path, file.member) if file.member else (root / file.path).open("rb")
+
+
 @contextmanager
 def open_member(path: Path, member: str) -> Iterator[IO[bytes]]:
     with _opened(path) as archive:
@@ -78,6 +81,6 @@ def _check(info: zipfile.ZipInfo) -> None:
         raise OSError("the archive is not packed with Deflate; unpack it first")
     if info.file_size > limits.MAX_MEMBER_BYTES:
         raise OSError(f"it unpacks to over the limit of {limits.MAX_MEMBER_BYTES >> 30} GB")
-    already_compressed = suffix_of(info.filename) in _COMPRESSED_FORMATS
+    already_compressed = suffix_of(info.filename) in rules.COMPRESSED_SUFFIXES
     if already_compressed and info.file_size > max(2**26, 100 * info.compress_size):
         raise OSError("it unpacks to over 100 times its size, the limit for a compressed image")

@@ -74,11 +74,13 @@ def _preference(image: Image, role: str, color: Image) -> tuple[object, ...]:
     pixels = _pixels(image)
     format_rank = rules.IMAGE_SUFFIXES.index(image.file.suffix)
     return (
+        not image.file.size,
         image.workflow == "specular",
         image.name.tile != color.name.tile,
         image.name.tile or 0,
         image is not color and image.tail != color.tail and bool(image.tail),
         image.kind.rank,
+        (image.name.copy != color.name.copy, image.name.copy),
         image.name.convention == "directx",
         "lod" in image.file.name[len(image.stem) :].lower(),
         image.file.member is not None,
@@ -93,7 +95,16 @@ def _finest(images: list[Image], chosen: Image) -> Image:
     """The chosen map in its largest resolution, and of those in the format that loses least."""
 
     def identity(image: Image) -> tuple[object, ...]:
-        return image.kind, image.tail, image.workflow, image.name.tile, image.name.convention
+        name = image.name
+        return (
+            image.kind,
+            image.tail,
+            image.workflow,
+            name.tile,
+            name.convention,
+            name.copy,
+            not image.file.size,
+        )
 
     return min(
         (image for image in images if identity(image) == identity(chosen)),

@@ -80,6 +80,11 @@ def stored_pixels(root: Path, source: MapSource) -> np.ndarray:
         return np.concatenate(list(image.strips()))
 
 
+def stored_size(root: Path, source: MapSource) -> tuple[int, int]:
+    with _opened(root, source, limits.MAX_SIDE, light=False) as image:
+        return image.size
+
+
 def stored_bytes(root: Path, source: MapSource) -> bytes:
     with _explaining(root, source), _local_file(root, source) as path:
         return path.read_bytes()

@@ -45,6 +45,7 @@ class FileName:
     tile: int | None = None  # UDIM
     convention: NormalConvention | None = None
     color_space: ColorSpace | None = None
+    copy: str = ""  # the mark of a copy, such as "(1)"
 
 
 @lru_cache(maxsize=4096)
@@ -58,6 +59,14 @@ def as_text(name: str) -> str:
     if name.isascii():
         return name
     return unicodedata.normalize("NFC", name.translate(_STRAY_BYTES))
+
+
+def split_copy_mark(name: str) -> tuple[str, str]:
+    """`oak` and `(1)` for `oak (1)`; `oak` and `Copy` for `Copy of oak`."""
+    marks = rules.COPY_MARK.findall(name)
+    if not marks or not (rest := rules.COPY_MARK.sub("", name)):
+        return name, ""
+    return rest, " ".join(word for mark in marks for word in mark.split() if word not in ("-", "of", "von"))
 
 
 def split_resolution(name: str) -> tuple[str, int | None]:
@@ -79,10 +88,11 @@ def tidy(stem: str) -> str:
 
 def parse_name(file_name: str, *, among_tiles: bool = False) -> FileName:
     """`among_tiles` says that a neighbour is tile 1001, which makes a final 1002 or 1024 a tile as well."""
-    base = as_text(file_name).rpartition(".")[0]
+    base, copy = split_copy_mark(as_text(file_name).rpartition(".")[0])
     if sized := rules.SIZE_LETTER.fullmatch(base):
         base = sized[1]
     name = _parse(base, among_tiles)
+    name.copy = copy
     # Poliigon ends every map's name with the workflow, after the resolution.
     if marked := _WORKFLOW.fullmatch(base):
         inner = _parse(marked[1], among_tiles).parses
@@ -136,6 +146,7 @@ def _parses_ending_at(
             everyday = word in rules.EVERYDAY_WORDS or (
                 word in rules.EVERYDAY_WITHOUT_RESOLUTION and (bool(tail) or not has_resolution)
             )
+            everyday |= bool(tail) and word.endswith("metal")  # `roughness_Metal030` is not packed
             parses.append(Parse(tidy(base[: tokens[start].start()]), word, tail, not everyday))
     if parses or tail:
         return parses[::-1]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matseek.materials import rules
 from matseek.materials.file_names import fold, without_pixel_counts
@@ -18,6 +18,7 @@ class Look:
     stem: str
     images: list[Image]
     variant: str = ""  # what tells it from other looks of the same stem, if there are any
+    copy: str = ""  # the mark in its colour map's name, where that is needed to tell it apart
 
 
 def group(images: list[Image], place: str) -> tuple[list[Look], list[Skipped]]:
@@ -29,7 +30,7 @@ def group(images: list[Image], place: str) -> tuple[list[Look], list[Skipped]]:
             _take_wordless_as_color(members)
     skipped = _drop_strays(groups, worded, place)
     _lend_colorless_maps(groups)
-    looks = [look for members in groups.values() for look in _looks(members)]
+    looks = [each for members in groups.values() for look in _looks(members) for each in _copies(look)]
     placed = {image for look in looks for image in look.images}
     orphans = (
         image for image in images if image.word and image.kind is not rules.PREVIEW and image not in placed
@@ -141,3 +142,19 @@ def _looks(members: list[Image]) -> list[Look]:
             look.variant = f"{first.word}_{first.tail}" if tail.isdigit() else first.tail
         looks.append(look)
     return looks
+
+
+def _copies(look: Look) -> list[Look]:
+    """`oak_color (1).jpg` may have been edited, or be the second of a series, so it is a look of its own."""
+    colors = {image.name.copy: image for image in look.images if image.is_color}
+    if list(colors) == [""]:
+        return [look]
+    return [
+        replace(
+            look,
+            key=f"{look.key}/{mark}" if mark else look.key,
+            images=[image for image in look.images if not image.is_color or image.name.copy == mark],
+            copy=mark if len(colors) > 1 or not color.word else "",
+        )
+        for mark, color in colors.items()
+    ]

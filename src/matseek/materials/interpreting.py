@@ -113,7 +113,8 @@ class _Neighbours:
             shares_maps = stem in self.sure or (stem and "" in self.others[stem])
             if tail in self.others[stem] or shares_maps or self._has_telling_letter(stem):
                 return True
-            return parse.sure and (not tail or tail.removeprefix("var").isdigit())
+            word_comes_first = not stem and not self.others[""].isdisjoint(self.colors[""] - {""})
+            return parse.sure and (not tail or word_comes_first or bool(rules.NUMBERED.fullmatch(tail)))
         if not parse.sure:
             if tail:
                 return tail in self.colors[stem] or (

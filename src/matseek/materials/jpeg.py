@@ -55,7 +55,11 @@ def _read_header(path: Path) -> JpegImagePlugin.JpegImageFile:
 
 
 class _JpegOfAnySize(JpegImagePlugin.JpegImageFile):
-    """Pillow refuses 16K as it reads a header, by a limit that all threads share. Ours is checked next."""
+    """Pillow refuses 16K as it reads a header, by a limit that all threads share. Ours is checked next.
+
+    OpenImageIO is no way round: it pads a file that is cut short, and does not say whether one is
+    progressive, which decides its memory.
+    """
 
     def _open(self) -> None:
         file = self.fp

@@ -142,6 +142,7 @@ LETTERS = {
 COLOR_LETTERS = "cdba"
 TELLING_LETTERS = "nr"  # too far down the alphabet to be the a, b, c of a series
 ENGINE_PREFIX = re.compile(r"TX?_(?=.)")
+NUMBERED = re.compile(r"(?:var|v)?\d+")  # a variant or version, after the map word
 
 # What may follow the map word without naming a variant.
 CONVENTION_WORDS: dict[str, NormalConvention] = dict.fromkeys(_OPENGL.split(), "opengl")
@@ -185,9 +186,16 @@ SCHEMES = (
 )
 
 IMAGE_SUFFIXES = ("jpg", "jpeg", "png", "webp", "tga", "bmp", "tif", "tiff", "exr")  # quickest to read first
+COMPRESSED_SUFFIXES = ("jpg", "jpeg", "png", "webp")
 SIDECAR_SUFFIXES = ("mtlx", "json")
 UNREAD_SUFFIXES = ("psd", "dds", "ktx", "ktx2", "avif", "heic", "sbsar", "rar", "7z", "unitypackage")
 
+# What file managers and browsers add to the name of a copy, or of a second download.
+COPY_MARK = re.compile(
+    r"^(?:copy (?:\(\d+\) )?of |kopie von )"
+    r"|(?: ?\(\d\d?\)| (?:- )?(?:copy|kopie|copie|copia|копия|副本|コピー)(?: \d\d?)?)+$",
+    re.I,
+)
 MESH_FILE = re.compile(r"Aset_")  # Megascans
 UNRELATED_PREVIEW = re.compile(r"Material_\d+")  # 3dtextures.me
 SIZE_LETTER = re.compile(r"(TexturesCom_.*)_(?:S|M|L|X+L)")
@@ -199,5 +207,9 @@ SYSTEM_FOLDERS = frozenset(
     {"__macosx", "$recycle.bin", "system volume information", "@eadir", "#recycle", "#snapshot", "lost+found"}
 )
 PREVIEW_FOLDERS = frozenset({"preview", "previews", "thumbs", "thumbnail", "thumbnails"})
+# A lone picture in one of these is no texture.
+PICTURE_FOLDER = re.compile(
+    r"(?:my )?(?:hdris?|refs?|references?(?:[ _-](?:photos|images|pictures))?|mood ?boards?|screenshots)"
+)
 GENERIC_FOLDERS = frozenset({"textures", "texture", "tex", "maps", "images", "gltf", "source", "export"})
 WORKFLOW_FOLDERS = frozenset({"REGULAR", "METALNESS", "SPECULAR"})  # Poliigon's, always in capitals

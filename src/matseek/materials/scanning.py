@@ -1,4 +1,4 @@
-"""Find the texture sets under a folder, from file names and side-cars. No pixels are decoded."""
+"""Find the texture sets under a folder, from file names, side-cars and headers. No pixels are decoded."""
 
 import hashlib
 import re
@@ -8,13 +8,14 @@ from pathlib import Path
 
 from matseek.materials import rules
 from matseek.materials.choosing import Draft, choose_maps
+from matseek.materials.copies import without_copies
 from matseek.materials.description import size_in_metres
 from matseek.materials.file_names import parse_name
 from matseek.materials.files import File, Skipped
 from matseek.materials.folder_names import Folder, homes, telling_name
 from matseek.materials.grouping import Look, group
 from matseek.materials.interpreting import interpret
-from matseek.materials.outer_previews import without_outer_previews
+from matseek.materials.lone_pictures import without_lone_pictures
 from matseek.materials.role_folders import Places, join_role_folders
 from matseek.materials.sidecars import apply_sidecars
 from matseek.materials.texture_set import TextureSet
@@ -57,8 +58,11 @@ def scan(root: Path) -> Scan:
         drafts, bad_sidecars = apply_sidecars(root, sidecars, images, home_of, drafts)
         used = {file.shown for draft in drafts for file in draft.files.values()}
         skipped = [item for item in skipped if item.path not in used] + bad_sidecars
-    drafts, previews = without_outer_previews(drafts)
-    skipped += previews + [Skipped(file.shown, _why_unread(file)) for file in unread]
+    drafts, pictures = without_lone_pictures(root, without_copies(root, drafts))
+    # `oak.psd` beside `oak.jpg` is its source, and no loss.
+    read = {file.shown.rpartition(".")[0] for file in images} if unread else ()
+    lost = (file for file in unread if file.shown.rpartition(".")[0] not in read)
+    skipped += pictures + [Skipped(file.shown, _why_unread(file)) for file in lost]
     return Scan(
         sorted(map(_finish, drafts), key=lambda texture_set: texture_set.key),
         sorted(skipped + listing.skipped + listing.unreadable),
@@ -93,7 +97,9 @@ def _draft_sets(
         for look in looks:
             stem = _stem(look, above, home)
             name = f"{stem}_{look.variant}" if look.variant else stem
-            draft = Draft(name, stem, "/".join((*home, look.key)), home)
+            draft = Draft(
+                f"{name} {look.copy}" if look.copy else name, stem, "/".join((*home, look.key)), home
+            )
             choose_maps(look, draft)
             draft.physical_size = _size_in_name(stem)
             drafts.append(draft)

@@ -68,7 +68,7 @@ class TextureSet:
         size = fields["physical_size"]
         restored = {
             **{
-                key: {role: MapSource(**source) for role, source in fields.get(key, {}).items()}
+                key: {role: MapSource(**source) for role, source in fields[key].items()}
                 for key in ("maps", "finer")
             },
             "tags": tuple(fields["tags"]),
