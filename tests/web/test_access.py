@@ -1,8 +1,10 @@
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -142,9 +144,12 @@ def test_a_body_past_its_limit_is_refused_with_or_without_a_stated_length(client
         assert response.status_code == 413 and "the limit is" in response.json()["error"]
 
 
-def test_openapi_describes_every_route(client):
+def test_openapi_describes_the_routes_of_the_manual(client):
     paths = client.get("/openapi.json").json()["paths"]
-    assert {"/api/search", "/api/photos/{id}/search", "/api/jobs/export"} <= set(paths)
+    manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `([A-Z]+) (/\S+)`", manual, re.M)) == {
+        (method.upper(), path.removeprefix("/api")) for path in paths for method in paths[path]
+    }
     for operation in (operation for methods in paths.values() for operation in methods.values()):
         assert operation["description"] and "4XX" in operation["responses"]
 

@@ -44,6 +44,17 @@ def test_maps_and_a_preview_that_turns(client):
         assert (moved > 3) == differs, change
 
 
+def test_a_tinted_preview_looks_like_the_tinted_export(client, library, tmp_path):
+    library.export("bricks", format="maps", out=tmp_path / "blue", tint="#3060c0")
+    exported = Library(tmp_path / "library")
+    (name,) = exported.add(tmp_path / "blue").added
+    with serving(exported) as other:
+        wanted = np.asarray(decoded(other.get(f"/api/materials/{name}/preview?draft=true")), float)
+    for query, alike in (("tint=%233060c0", True), ("", False)):
+        shown = np.asarray(decoded(client.get(f"/api/materials/bricks/preview?draft=true&{query}")))
+        assert (np.abs(shown - wanted)[wanted[..., 3] > 0].mean() < 2) == alike
+
+
 def test_a_pasted_folder_is_indexed_and_its_materials_outlast_the_drive(tmp_path):
     root = tmp_path / "my textures"
     write_set(root / "50% café #1", "red")
@@ -95,7 +106,7 @@ def test_an_export_holds_what_the_library_writes(client, library, tmp_path):
     options = {"format": "unreal", "surface": "4x2", "tint": "#c08040"}
     job = run_job(client, "export", name="bricks", **options)
     response = client.get(f"/api/jobs/{job['id']}/file")
-    assert "bricks_unreal.zip" in response.headers["content-disposition"]
+    assert "bricks_c08040_unreal.zip" in response.headers["content-disposition"]
     archive = zipfile.ZipFile(io.BytesIO(response.content))
     written = library.export("bricks", out=tmp_path, **options).files
     assert {name: archive.read(name) for name in archive.namelist()} == {

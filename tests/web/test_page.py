@@ -93,6 +93,10 @@ def test_the_colour_slider_and_an_export_with_the_photos_tint(visit, client, col
         with page.expect_download(), page.expect_request("**/jobs/export") as order:
             page.get_by_role("button", name="Export").click()
         assert order.value.post_data_json.get("tint") == wanted
+    with page.expect_request(f"**/preview?*tint=%23{tint[1:]}*"):
+        page.get_by_label("Previous material").click()
+    with page.expect_request("**/preview?*tint=%23112233*"):
+        page.locator("#tint").fill("#112233")
 
 
 def test_every_list_of_matches_gives_its_verdict(visit, client, good):

@@ -21,11 +21,6 @@ def picture_response(picture: Image.Image, format: str) -> Response:
     return Response(_encoded(picture, format), media_type=f"image/{format}", headers=headers)
 
 
-def picture_route(format: str) -> dict[str, Any]:
-    """What tells OpenAPI that a route gives a picture."""
-    return {"response_class": Response, "responses": {200: {"content": {f"image/{format}": {}}}}}
-
-
 def mask_url(mask: np.ndarray) -> str:
     return "data:image/png;base64," + base64.b64encode(_encoded(Image.fromarray(mask), "png")).decode()
 

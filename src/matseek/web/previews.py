@@ -2,8 +2,8 @@
 
 import math
 import threading
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import cast
 
@@ -12,29 +12,42 @@ from PIL import Image
 
 from matseek import srgb
 from matseek.errors import MatseekError
+from matseek.export.options import parse_tint
 from matseek.index.results import MaterialInfo
 from matseek.library import Library
+from matseek.materials.material import Material
 from matseek.materials.reading import read_material
 from matseek.materials.texture_set import ROLES, NormalConvention, TextureSet
 from matseek.rendering.geometry import sphere, swatch
 from matseek.rendering.render import Placement, render
 from matseek.rendering.studio import display, studio_light
-from matseek.rendering.texture import Texture, pack_texture
+from matseek.rendering.texture import COLOR, NORMAL, OPACITY, Texture, pack_texture
+from matseek.tint import recoloring
 from matseek.web import limits
 
 _MAP_SIDE = 1024
 
 
-@dataclass(frozen=True, eq=False)
 class Preview:
-    texture: Texture
-    maps: dict[str, Image.Image]  # by role
+    def __init__(self, material: Material) -> None:
+        self._material = material
+        self._texture = lru_cache(1)(partial(_tinted, pack_texture(material)))
+        self.roles = [role for role in ROLES if getattr(material, role) is not None]
 
-    def view(self, shape: str, side: int, turn: float, roll: float, light: float) -> Image.Image:
+    def map(self, role: str) -> Image.Image:
+        values = getattr(self._material, role)
+        if role in ("color", "emission"):
+            return Image.fromarray(srgb.to_bytes(values))
+        shown = values / 2 + 0.5 if role == "normal" else values
+        return Image.fromarray((shown.clip(0, 1) * 255 + 0.5).astype(np.uint8))
+
+    def view(
+        self, shape: str, side: int, turn: float, roll: float, light: float, tint: str | None
+    ) -> Image.Image:
         """RGBA. Angles are in degrees, and half a turn moves the surface by one tile."""
         geometry = sphere(side) if shape == "sphere" else swatch(side)
         placement = Placement(offset=(-turn / 180, roll / 180))
-        lit = render(self.texture, geometry, studio_light(), placement, light_turn=math.radians(light))
+        lit = render(self._texture(tint), geometry, studio_light(), placement, light_turn=math.radians(light))
         pixels = display(lit.radiance)
         return Image.fromarray(np.dstack([pixels, lit.mask * np.uint8(255)]))
 
@@ -54,18 +67,24 @@ class Previews:
 
 
 def _read(root: Path, texture_set: str, convention: str | None) -> Preview:
-    material = read_material(
+    reading = read_material(
         root,
         TextureSet.from_json(texture_set),
         max_side=_MAP_SIDE,
         normal_convention=cast(NormalConvention | None, convention),
-    ).material
-    maps = {role: _picture(role, values) for role in ROLES if (values := getattr(material, role)) is not None}
-    return Preview(pack_texture(material), maps)
+    )
+    return Preview(reading.material)
 
 
-def _picture(role: str, values: np.ndarray) -> Image.Image:
-    if role in ("color", "emission"):
-        return Image.fromarray(srgb.to_bytes(values))
-    shown = values / 2 + 0.5 if role == "normal" else values
-    return Image.fromarray((shown.clip(0, 1) * 255 + 0.5).astype(np.uint8))
+def _tinted(texture: Texture, tint: str | None) -> Texture:
+    """As an export would be."""
+    if not tint:
+        return texture
+    texels, (_, height, width) = texture.texels.copy(), texture.levels[0]
+    largest = texels[: height * width].reshape(height, width, -1)
+    aim = srgb.from_bytes(np.frombuffer(parse_tint(tint), np.uint8))
+    curves = recoloring(
+        largest[..., COLOR:NORMAL], largest[..., OPACITY] >= largest[..., OPACITY].max() / 2, aim
+    )
+    texels[:, COLOR:NORMAL] = curves(texels[:, COLOR:NORMAL])
+    return replace(texture, texels=texels)

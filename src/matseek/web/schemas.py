@@ -128,7 +128,6 @@ class Root(Answer):
 
 
 class LibraryState(Answer):
-    folder: Text
     materials: int
     roots: list[Root]
     classes: list[str]
@@ -160,6 +159,7 @@ class Part(Selection):
 
 class Outcome(Answer):
     summary: Text
+    """For people to read, as the notes are. The wording may change."""
     notes: list[Text] = []
     material: Text | None = None
     """What the library calls the material that was downloaded or exported."""

@@ -1,1 +1,4 @@
-"""The API's routes. Their docstrings are its OpenAPI descriptions."""
+"""The API's routes. Their docstrings are its OpenAPI descriptions.
+
+Those left out of the schema serve the page alone, and may change with it.
+"""

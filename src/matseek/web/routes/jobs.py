@@ -31,7 +31,7 @@ def start_export(server: Server, order: ExportOrder) -> Job:
     return server.jobs.start("export", order.name, partial(work.export, server.library, order))
 
 
-@router.get("")
+@router.get("", include_in_schema=False)
 def list_jobs(server: Server) -> list[Job]:
     """The unfinished jobs and the latest finished ones, oldest first."""
     return server.jobs.all()

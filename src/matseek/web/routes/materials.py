@@ -7,12 +7,12 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from matseek.errors import MatseekError
 from matseek.index.filtering import SOURCES
 from matseek.index.results import MaterialInfo
-from matseek.web.pictures import picture_response, picture_route
+from matseek.web.pictures import picture_response
 from matseek.web.routes.shared import Count, Only, Server
 from matseek.web.schemas import LibraryState, Material, Page
 
 router = APIRouter(tags=["materials"])
-Degrees = Annotated[float, Query(ge=-1e6, le=1e6, description="Degrees.")]
+Degrees = Annotated[float, Query(ge=-1e6, le=1e6)]
 _DRAFT_SIDE, _VIEW_SIDE = 288, 720
 
 
@@ -26,13 +26,12 @@ def _named(name: str, server: Server) -> MaterialInfo:
 Named = Annotated[MaterialInfo, Depends(_named)]
 
 
-@router.get("/library")
+@router.get("/library", include_in_schema=False)
 def library_state(server: Server) -> LibraryState:
     """The library's size and folders, what filters can name, and what a user should be told."""
     library = server.library
     return LibraryState.model_validate(
         {
-            "folder": library.folder,
             "materials": library.browse(limit=0)[0],
             "roots": library.roots(),
             "classes": library.classes,
@@ -58,7 +57,9 @@ def material(info: Named) -> Material:
     return Material.model_validate(info)
 
 
-@router.get("/materials/{name}/thumbnail", **picture_route("png"))
+@router.get(
+    "/materials/{name}/thumbnail", response_class=Response, responses={200: {"content": {"image/png": {}}}}
+)
 def thumbnail(name: str, server: Server) -> Response:
     """The material on a small sphere. Catalogue entries and offline materials have one too."""
     try:
@@ -67,16 +68,16 @@ def thumbnail(name: str, server: Server) -> Response:
         raise HTTPException(404, str(error)) from None
 
 
-@router.get("/materials/{name}/maps/{role}", **picture_route("jpeg"))
+@router.get("/materials/{name}/maps/{role}", include_in_schema=False)
 def map_picture(server: Server, info: Named, role: str) -> Response:
     """One map as matseek reads it: unpacked, normals as in OpenGL, and at most 1024 pixels a side."""
-    maps = server.previews.of(info).maps
-    if role not in maps:
-        raise HTTPException(404, f"{info.name} has no {role} map. It has: {', '.join(maps)}.")
-    return picture_response(maps[role], "jpeg")
+    held = server.previews.of(info)
+    if role not in held.roles:
+        raise HTTPException(404, f"{info.name} has no {role} map. It has: {', '.join(held.roles)}.")
+    return picture_response(held.map(role), "jpeg")
 
 
-@router.get("/materials/{name}/preview", **picture_route("webp"))
+@router.get("/materials/{name}/preview", include_in_schema=False)
 def preview(
     server: Server,
     info: Named,
@@ -84,10 +85,11 @@ def preview(
     turn: Degrees = 0,
     roll: Degrees = 0,
     light: Degrees = 0,
-    draft: Annotated[bool, Query(description="Smaller, and quick enough to drag.")] = False,
+    tint: str | None = None,
+    draft: bool = False,  # smaller, and quick enough to drag
 ) -> Response:
     """The material under the studio light. `turn` and `roll` move its surface, and `light` the lamps."""
     side = _DRAFT_SIDE if draft else _VIEW_SIDE
-    response = picture_response(server.previews.of(info).view(shape, side, turn, roll, light), "webp")
+    response = picture_response(server.previews.of(info).view(shape, side, turn, roll, light, tint), "webp")
     response.headers["Cache-Control"] = "no-store"
     return response

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Response
 from matseek.selection.parts import place_of
 from matseek.web.marks import mask_of, region_of, rough_place
 from matseek.web.photos import HeldPhoto
-from matseek.web.pictures import mask_url, picture_response, picture_route
+from matseek.web.pictures import mask_url, picture_response
 from matseek.web.routes.shared import PHOTO_BODY, Color, Count, Only, Server, Uploaded, answer
 from matseek.web.schemas import Marks, Matches, Part, Photo, Selection
 
@@ -36,7 +36,7 @@ def drop_photo(id: str, server: Server) -> None:
     server.photos.drop(id)
 
 
-@router.get("/{id}/picture", **picture_route("jpeg"))
+@router.get("/{id}/picture", include_in_schema=False)
 def picture(photo: Held) -> Response:
     """The photo upright and in sRGB, at 1.5 megapixels or fewer."""
     response = picture_response(photo.selector.picture, "jpeg")

@@ -7,12 +7,11 @@ import { copy, factsOf } from "./facts.js";
 import { runJob } from "./jobs.js";
 import { raiseMessages } from "./messages.js";
 import { drawRegion } from "./overlay.js";
-import { showLit, showMap, showThumbnail } from "./turntable.js";
+import { chosenTint, showLit, showMap, showThumbnail } from "./turntable.js";
 
 const [dialog, download, exporting] = ["#detail", "#download", "#export"].map($);
 const SIMILAR = 6;
 const ROLES = ["color", "normal", "roughness", "metalness", "height", "occlusion", "opacity", "emission"];
-const [useTint, tint] = [$("#use-tint"), $("#tint")];
 const nextSignal = latestOnly();
 const busy = new Set(); // names being downloaded or exported
 let shown;
@@ -26,8 +25,9 @@ export function openDetail(entries, index, region) {
   $("#next").ariaDisabled = index === entries.length - 1;
   $("#beside").hidden = !region;
   if (region) drawRegion($("#beside canvas"), region);
-  [exporting.size.value, useTint.checked] = ["", false]; // they were meant for another material
-  tint.value = region?.tint ?? "#808080";
+  exporting.size.value = ""; // it was meant for another material
+  // A tint stays while stepping through matches, so that they can be compared in one colour.
+  if (!dialog.open) [$("#use-tint").checked, $("#tint").value] = [false, region?.tint ?? "#808080"];
   showHeading(entry);
   if (!dialog.open) dialog.showModal();
   raiseMessages();
@@ -116,7 +116,7 @@ function enableButtons() {
 async function order(kind, form) {
   const { name } = shown;
   const given = [...new FormData(form)].filter(([, value]) => value.trim());
-  if (form === exporting && useTint.checked) given.push(["tint", tint.value]);
+  if (form === exporting && chosenTint()) given.push(["tint", chosenTint()]);
   const lackedMaps = !download.hidden;
   busy.add(name);
   dialog.focus();
@@ -137,7 +137,6 @@ function searchLibrary(detail) {
 const step = (by) => openDetail(shown.entries, shown.index + by, shown.region);
 $("#previous").onclick = () => step(-1);
 $("#next").onclick = () => step(1);
-tint.oninput = () => (useTint.checked = true);
 $("#copy-name").onclick = () => copy(shown.name);
 $("#more-like").onclick = () => searchLibrary({ like: shown.name });
 for (const form of [download, exporting]) {

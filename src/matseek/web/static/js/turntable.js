@@ -6,6 +6,7 @@ import { $, ARROWS, segments } from "./dom.js";
 const [table, picture, caption, light] = ["#turntable", "#turntable img", "#preview-caption", "#light"].map(
   $,
 );
+const [useTint, tint] = [$("#use-tint"), $("#tint")];
 const KEY_DEGREES = 10;
 const nextSignal = latestOnly();
 const pose = { shape: "sphere", turn: 0, roll: 0 };
@@ -26,6 +27,7 @@ export function showMap(role, text) {
   for (const button of $("#shapes").children) button.ariaPressed = false;
 }
 
+export const chosenTint = () => (useTint.checked ? tint.value : undefined);
 export const showLit = () => chooseShape(pose.shape);
 
 const chooseShape = segments($("#shapes"), (shape) => {
@@ -47,7 +49,7 @@ function show(kind, source, text) {
 async function draw(draft = false) {
   const view = lit;
   if (!view) return;
-  view.next = { ...pose, light: light.value, draft };
+  view.next = { ...pose, light: light.value, tint: chosenTint(), draft };
   if (view.drawing) return;
   view.drawing = true;
   try {
@@ -96,3 +98,8 @@ table.onkeydown = (event) => {
 table.onlostpointercapture = light.onchange = () => draw();
 table.onkeyup = ({ key }) => ARROWS[key] && draw();
 light.oninput = () => draw(true);
+useTint.onchange = tint.onchange = () => draw();
+tint.oninput = () => {
+  useTint.checked = true;
+  draw(true);
+};
