@@ -3,6 +3,7 @@ import json
 import sys
 import zipfile
 
+import numpy as np
 import pytest
 from blender.comparing import assert_shows_hills, in_blender, needs_blender
 from cli.commands import texture
@@ -10,7 +11,7 @@ from export.studio import ODD_NAME
 from library.textures import COLORS, picture
 from PIL import Image
 
-from matseek import Library, MatseekError, catalogue
+from matseek import Library, MatseekError, catalogue, srgb
 from matseek.blender import bridge
 from matseek.blender.building import build_extension
 
@@ -63,6 +64,9 @@ def test_from_a_photo_to_a_saved_scene(studio, service, tmp_path, monkeypatch):
     assert (seen["warned if True"], seen["warned if False"]) == (False, True)
     assert seen["tinted"] == pytest.approx(seen["tint"], abs=0.01)
     assert seen["tint"] == pytest.approx([level / 255 for level in COLORS["blue"]], abs=0.03)
+    assert seen["cube"]["viewport"][:3] == pytest.approx(srgb.to_linear(np.array(seen["tint"])), abs=0.01)
+    assert ["label", "Assigned Hills"] in seen["panel after use"]
+    assert seen["sofa's sides"] == pytest.approx([0.8] * 4 + [0.9] * 4 + [2.4] * 4, abs=0.001)
     assert seen["undone"] == [{"uv_maps": ["UVMap"]}, {"uv_maps": []}, 0]
 
     unwrapped, bare = seen["reopened"]

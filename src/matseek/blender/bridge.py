@@ -10,8 +10,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import ImageOps
 
+from matseek import srgb
 from matseek.errors import MatseekError
 from matseek.index.results import Match
 from matseek.library import Library
@@ -20,7 +22,7 @@ from matseek.selection.canvas import Canvas
 from matseek.sheet.cards import region_picture
 from matseek.verdict import confidence_text, has_good_match
 
-PROTOCOL = 2  # as in the extension's jobs.py
+PROTOCOL = 1  # as in the extension's jobs.py
 _MATCHES = 6
 
 
@@ -45,11 +47,7 @@ def search(
         "photo": folder / "photo.jpg",
         "region": folder / "region.png",
         "matches": [
-            {
-                "name": match.name,
-                "caption": _caption(match),
-                "thumbnail": folder / f"{number}.png",
-            }
+            {"name": match.name, "caption": _caption(match), "thumbnail": folder / f"{number}.png"}
             for number, match in enumerate(matches)
         ],
         "good_match": has_good_match(matches),
@@ -73,9 +71,11 @@ def export(
             f"{name} has to be downloaded. Tick Allow Online Access in Preferences > System > Network, "
             f"or run `matseek get {name} --resolution {resolution}`."
         )
-    return asdict(
-        library.export(name, format="maps", out=folder, resolution=resolution, tint=tint, progress=progress)
+    made = library.export(
+        name, format="maps", out=folder, resolution=resolution, tint=tint, progress=progress
     )
+    color = bytes.fromhex(tint) if tint else library.thumbnail(made.name).resize((1, 1)).tobytes()[:3]
+    return {**asdict(made), "viewport_color": srgb.from_bytes(np.frombuffer(color, np.uint8)).tolist()}
 
 
 def _answer(folder: Path) -> dict[str, Any]:

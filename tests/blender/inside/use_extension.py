@@ -58,6 +58,7 @@ def describe(name):
             if link.to_node == nodes["BSDF_PRINCIPLED"]
         ),
         "displaced": [not link.is_muted for link in nodes["OUTPUT_MATERIAL"].inputs["Displacement"].links],
+        "viewport": list(material.diffuse_color),
         "credit": material["matseek"].to_dict(),
     }
 
@@ -110,6 +111,7 @@ bpy.ops.ed.undo_push()
 bpy.ops.matseek.use(name="Hills")
 bpy.ops.object.select_all(action="DESELECT")
 seen["use"] = settle()
+seen["panel after use"] = drawn()
 bpy.ops.ed.undo()
 seen["undone"] = [describe("unwrapped"), describe("bare"), len(bpy.data.materials)]
 bpy.ops.ed.redo()
@@ -123,6 +125,21 @@ options.use_tint = False
 seen["cube"] = describe("Cube")
 seen["tinted"] = list(bpy.data.objects["Cube"].active_material.node_tree.nodes.active.image.pixels[:3])
 bpy.data.objects["Cube"].hide_render = True
+
+bpy.ops.mesh.primitive_cube_add(size=1, rotation=(0, 0, 0.7))
+sofa = bpy.context.object
+sofa.scale = 4.8, 1.8, 1.6
+bpy.ops.matseek.use(name="Hills")
+settle()
+uv = sofa.data.uv_layers[describe(sofa.name)["uv_map"]].uv
+sides = [
+    (face.loop_indices[start], face.loop_indices[start + 1])
+    for face in sofa.data.polygons
+    for start in (0, 1)
+]
+seen["sofa's sides"] = sorted((uv[one].vector - uv[other].vector).length for one, other in sides)
+bpy.data.objects.remove(sofa)
+bpy.data.objects["Cube"].select_set(True)
 
 preferences.library = ""
 for name, online in (("offline", False), ("online", True)):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-PROTOCOL = 2  # as in matseek's bridge.py
+PROTOCOL = 1  # as in matseek's bridge.py
 MISSING = (
     "matseek was not found. Install it as its README says, run `matseek blender`, and install that zip. "
     "Or name the Python that has matseek in this extension's preferences."

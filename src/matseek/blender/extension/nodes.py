@@ -25,6 +25,7 @@ def material_for(export: dict[str, Any], uv_map: str, covered: tuple[float, floa
     """A new material: an earlier one may have been edited. `covered` is the metres from UV 0 to 1."""
     material = bpy.data.materials.new(export["name"])
     material.use_nodes = True
+    material.diffuse_color = *export["viewport_color"], 1  # all that solid shading shows, as it comes
     material["matseek"] = {"name": export["name"], **export["credit"]}
     tree = material.node_tree
     tree.nodes.clear()  # the default ones are named in the user's language
@@ -50,7 +51,7 @@ def material_for(export: dict[str, Any], uv_map: str, covered: tuple[float, floa
         tree.links.new(tiling.outputs[0], texture.inputs["Vector"])
         source = texture.outputs["Color"]
         if role == "color":
-            tree.nodes.active = texture  # what solid shading shows
+            tree.nodes.active = texture  # what solid shading shows, if set to textures
         if role == "normal":
             bend = add("NormalMap", -240, y, uv_map=uv_map)
             tree.links.new(source, bend.inputs["Color"])

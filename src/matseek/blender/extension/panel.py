@@ -70,7 +70,7 @@ class Panel(bpy.types.Panel):
         buttons.operator("matseek.search", icon="IMAGE_DATA")
         layout.prop(options, "color")
         busy = layout.row()  # always there, so that the thumbnails stay under the pointer
-        busy.label(text=state.activity if state.job else "", translate=False)
+        busy.label(text=state.activity, translate=False)
         if state.job:
             busy.operator("matseek.cancel", text="", icon="X")
         if state.error:

@@ -18,7 +18,7 @@ _DRAG_SECONDS = 0.3
 class State:
     job: Job | None = None
     finish: Callable[[Job, dict[str, Any]], None] | None = None
-    activity: str = ""
+    activity: str = ""  # or, once the job has ended, what it did
     error: str = ""
     notes: list[str] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)  # the last search's reply
@@ -70,6 +70,7 @@ def use(name: str, objects: list[Any]) -> None:
             # A timer has no window, and without the True an operator that Python calls makes no undo step.
             with bpy.context.temp_override(window=windows[0] if windows else None):
                 bpy.ops.matseek.assign("EXEC_DEFAULT", True, order=json.dumps([reply, targets]))
+            state.activity = "" if state.error else f"Assigned {reply['name']}"
         except RuntimeError as error:
             state.error = str(error).removeprefix("Error: ").strip()
         job.discard()
@@ -83,7 +84,7 @@ def use(name: str, objects: list[Any]) -> None:
 def poll() -> float | None:
     """The timer: seconds until the next look, or None when no job is left."""
     if state.job and state.finish and (reply := state.job.reply()) is not None:
-        job, state.job = state.job, None
+        job, state.job, state.activity = state.job, None, ""
         state.error, state.notes = reply.get("error", ""), reply.get("notes", [])
         if state.error:
             job.discard()
@@ -102,7 +103,7 @@ def poll() -> float | None:
 def cancel() -> None:
     if state.job:
         state.job.discard()
-    state.job, state.error, state.notes = None, "", []
+    state.job, state.activity, state.error, state.notes = None, "", "", []
 
 
 def close() -> None:
