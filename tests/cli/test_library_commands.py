@@ -25,13 +25,22 @@ def test_the_report_says_what_happened_and_why(matseek, tmp_path):
     broken.write_bytes(broken.read_bytes()[:500])
     shutil.rmtree(tmp_path / "drive" / "tiles")
     skipped, added, removed, counts = matseek("index").out.splitlines()
-    assert skipped.startswith(f"Skipped {broken.parent}")
+    assert skipped.startswith(f"Skipped a set: Cannot read {broken}")
     assert added == "Added (new): moss"
     assert removed.endswith(": tiles")
     assert counts == "1 added, 1 removed, 1 reused unchanged, 1 skipped."
     (report,) = matseek("index", "--json").records
     assert (sorted(report["reused"]), report["embedded"]) == (["bricks", "moss"], 0)
     assert report["skipped"][0]["reason"] in skipped
+
+
+def test_files_skipped_for_one_reason_are_listed_under_it(matseek, tmp_path):
+    paths = [tmp_path / "drive" / name / f"{name}_color.psd" for name in ("ash", "elm")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_bytes(b"8BPS")
+    heading, *listed, _ = matseek("index").out.splitlines()
+    assert (heading, listed) == ("Skipped 2: .psd files are not read", [f"  {path}" for path in paths])
 
 
 def test_list_and_info(matseek, tmp_path):

@@ -48,6 +48,16 @@ def test_commands_arguments_and_options():
         assert flags - options("Shared options") == options(name), name
 
 
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("export --format gl", ["gltf", "glb"]), ("list --source p", ["polyhaven"])]
+)
+def test_tab_offers_values(monkeypatch, typed, offered):
+    monkeypatch.setenv("_MATSEEK_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"matseek {typed}")
+    monkeypatch.setenv("COMP_CWORD", "3")
+    assert run().out.split() == offered
+
+
 @pytest.mark.usefixtures("new_user")
 def test_json_keys(service, studio, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.chdir(tmp_path)

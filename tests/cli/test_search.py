@@ -129,7 +129,7 @@ def test_no_good_match_is_said_under_half_confidence(search, tmp_path):
         (["moss.jpg", "--box", "1,2,,3,4"], "four numbers"),
         (["moss.jpg", "--box", "0.1,0.1,0.9,0.9"], "not in fractions"),
         (["moss.jpg", "--point", "(0.5, 0.5)"], "not in fractions"),
-        (["library"], "Cannot find a photo in the folder library"),
+        (["library"], "The folder library has no photos"),
         (["--from", "absent.txt"], "Cannot read absent.txt"),
         (["moss.jpg", "--box", "0,0,nan,inf"], "four numbers"),
         (["moss.jpg", "--box", "300,0,400,50"], "moss.jpg: The box 300,0,400,50 reaches outside"),

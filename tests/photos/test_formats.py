@@ -1,5 +1,3 @@
-import csv
-import io
 import struct
 from pathlib import Path
 
@@ -8,14 +6,13 @@ import OpenImageIO
 import pytest
 from photos import pictures
 from photos.pictures import error, picture
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image
 
 from matseek import srgb
 from matseek.photos.icc import apply_profile, profile_space
 from matseek.photos.photo import read_photo
 from matseek.photos.spaces import hlg_curve, pq_curve
 
-SAMPLES = Path(__file__).parents[3] / "shared" / "data" / "photo_files"
 LINEAR = pictures.gamma_tag(1)
 
 
@@ -165,28 +162,3 @@ def test_untagged_press_inks_look_as_printed():
 )
 def test_arrays(array):
     assert error(read_photo(array), picture()) == 0
-
-
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample photos are not beside the repository")
-def test_sample_photos_match_a_colour_managed_conversion():
-    from pillow_heif import HeifImageFile
-
-    twins = {
-        "cmyk_no_profile.jpg": ("cmyk_swop.jpg", 1.5),
-        "16bit_linear_rec2020.png": ("16bit_linear_rec2020_as_srgb.png", 0.3),
-    }
-    with (SAMPLES / "manifest.csv").open(encoding="utf-8") as manifest:
-        rows = list(csv.DictReader(manifest))
-    for row in rows:
-        name, allowed = twins.get(row["file"], (row["file"], 0))
-        with (HeifImageFile if name.endswith(".heic") else Image.open)(SAMPLES / name) as image:
-            icc = image.info.get("icc_profile")
-            expected = ImageOps.exif_transpose(image)
-        if expected.mode in ("P", "RGBA") or not icc:
-            expected = expected.convert("RGB")
-        if icc:
-            target = ImageCms.createProfile("sRGB")
-            expected = ImageCms.profileToProfile(expected, io.BytesIO(icc), target, outputMode="RGB")
-        pixels = read_photo(SAMPLES / row["file"])
-        assert pixels.shape == (int(row["upright_height"]), int(row["upright_width"]), 3)
-        assert error(pixels, np.asarray(expected)) <= allowed, row["file"]

@@ -26,12 +26,23 @@ if TYPE_CHECKING:
     from matseek.library import Library
 
 
+def _formats() -> list[str]:
+    from matseek.export import FORMATS
+
+    return [*FORMATS]
+
+
 def export(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="NAME", help="Materials, as a search names them.")
     ] = None,
     *,
-    format: Annotated[str, typer.Option(metavar="KIND", help="mtlx, gltf, glb, usd, unreal, unity or maps.")],
+    format: Annotated[
+        str,
+        typer.Option(
+            metavar="KIND", autocompletion=_formats, help="mtlx, gltf, glb, usd, unreal, unity or maps."
+        ),
+    ],
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
     found: Annotated[
         str | None,

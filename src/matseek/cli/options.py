@@ -32,7 +32,12 @@ MountOption = Annotated[
     ),
 ]
 DeviceOption = Annotated[
-    str | None, typer.Option(metavar="cpu|cuda", help="Where the model runs; by default, CUDA if present.")
+    str | None,
+    typer.Option(
+        metavar="cpu|cuda",
+        autocompletion=lambda: ["cpu", "cuda"],
+        help="Where the model runs; by default, CUDA if present.",
+    ),
 ]
 RayOption = Annotated[
     str | None,
@@ -45,7 +50,12 @@ ClassOption = Annotated[
 ]
 SourceOption = Annotated[
     str | None,
-    typer.Option("--source", metavar="SOURCE", help="Only library (yours), ambientcg or polyhaven."),
+    typer.Option(
+        "--source",
+        metavar="SOURCE",
+        autocompletion=lambda: ["library", "ambientcg", "polyhaven"],
+        help="Only library (yours), ambientcg or polyhaven.",
+    ),
 ]
 MinResolutionOption = Annotated[
     str | None, typer.Option("--min-resolution", metavar="SIZE", help="Only this large or more: 2k, or 2048.")

@@ -1,9 +1,10 @@
 """The closing report of a command that changed a library."""
 
+from collections import defaultdict
 from dataclasses import asdict
 
 from matseek.cli.output import print_json, print_line
-from matseek.index.results import Report
+from matseek.index.results import Report, Skipped
 
 _NAMES_SHOWN = 5
 
@@ -12,8 +13,7 @@ def print_report(report: Report, *, as_json: bool) -> None:
     if as_json:
         print_json({key: value for key, value in asdict(report).items() if key != "device"})
         return
-    for skipped in report.skipped:
-        print_line(f"Skipped {skipped.path}: {skipped.reason}", fg="yellow")
+    _print_skipped(report.skipped)
     for note in report.notes:
         print_line(note, fg="yellow")
     changes = (
@@ -30,3 +30,18 @@ def print_report(report: Report, *, as_json: bool) -> None:
     counts = [f"{len(names):,} {title.lower()}" for title, names, _ in changes if names or title == "Added"]
     counts += [f"{len(report.reused):,} reused unchanged", f"{len(report.skipped):,} skipped"]
     print_line(", ".join(counts) + ".", bold=True)
+
+
+def _print_skipped(skipped: list[Skipped]) -> None:
+    """Every path, but each reason once."""
+    by_reason = defaultdict(list)
+    for each in skipped:
+        by_reason[each.reason].append(each.path)
+    for reason, paths in by_reason.items():
+        if paths[1:]:
+            print_line(f"Skipped {len(paths):,}: {reason}", fg="yellow")
+            for path in paths:
+                print_line(f"  {path}")
+        else:
+            subject = "a set" if str(paths[0].parent) in reason else paths[0]  # it names the file at fault
+            print_line(f"Skipped {subject}: {reason}", fg="yellow")

@@ -157,7 +157,7 @@ def _search_photos(
 
     def attempt(photo: str) -> "tuple[list[tuple[Described, list[Match]]], Split | None] | MatseekError":
         if os.path.isdir(photo):  # noqa: PTH112 (pathlib's may raise)
-            return MatseekError(f"Cannot find a photo in the folder {photo}.")
+            return MatseekError(f"The folder {photo} has no photos, or may not be read.")
         try:
             found, split = regions.of(answers.library, photo)
         except MatseekError as error:
