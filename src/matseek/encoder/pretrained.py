@@ -59,6 +59,11 @@ def _download() -> Path:
         # Asked once. With no network, the download itself would retry for half a minute.
         hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, WEIGHTS_FILE))
         return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS_FILE))
+    except PermissionError as error:
+        raise MatseekError(
+            f"Cannot store the model in {constants.HF_HUB_CACHE}: {error.strerror}. "
+            "Set HF_HOME to a writable folder."
+        ) from error
     except Exception as error:  # the hub's client passes on its transport's errors, which share no base
         raise MatseekError(
             f"The first use needs {REPOSITORY} (88 MB) from huggingface.co, and the download failed "
