@@ -43,13 +43,24 @@ def test_an_archive_is_a_copy_of_what_came_out_of_it_anywhere(tmp_path):
     assert [each.folder for each in scan(tmp_path).sets] == ["Downloads/Oak.zip"]
     write(tmp_path / "wood", OAK)
     assert [each.folder for each in scan(tmp_path).sets] == ["wood/Oak"]
+    write(tmp_path / "wood", {"Oak/Oak_Color.jpg": b"darker"})
+    assert [each.folder for each in scan(tmp_path).sets] == ["Downloads/Oak.zip", "wood/Oak"]
+
+
+def test_large_pictures_of_one_length_are_told_apart_by_their_start(tmp_path):
+    starts = {"tile.jpg": b"a", "tile (1).jpg": b"a", "tile (2).jpg": b"b"}
+    write(tmp_path, {name: start + bytes(300_000) for name, start in starts.items()})
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as archive:
+        archive.write(tmp_path / "tile.jpg", "old/tile.jpg")
+        archive.writestr("old/moss.jpg", b"moss")
+    assert set(found(tmp_path)) == {"tile", "tile (2)", "moss"}
 
 
 def test_a_copy_that_differs_is_kept(tmp_path):
     write(
         tmp_path, {**OAK, "Oak/Oak_Color - Copy.jpg": b"darker", "tile (1).jpg": b"1", "tile (2).jpg": b"2"}
     )
-    write(tmp_path, {"Elm_D.tga": bytes(99_999) + b"a", "Copy of Elm_D.tga": bytes(99_999) + b"b"})
+    write(tmp_path, {"Elm_D.tga": bytes(300_000) + b"a", "Copy of Elm_D.tga": bytes(300_000) + b"b"})
     write(tmp_path, {"Elm_N.tga": b"normal"})
     assert found(tmp_path) == {
         "Oak": list(OAK),

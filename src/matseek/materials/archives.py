@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -56,10 +56,6 @@ def list_archive(root: Path, archive_file: File) -> list[File]:
             folder = (*archive_file.folder, archive_file.name, *folders)
             files.append(File(folder, name, archive_file.path, member, info.file_size, info.CRC))
     return files
-
-
-def open_file(root: Path, file: File) -> AbstractContextManager[IO[bytes]]:
-    return open_member(root / file.path, file.member) if file.member else (root / file.path).open("rb")
 
 
 @contextmanager

@@ -1,18 +1,16 @@
 """Sets that only repeat another: `Oak (1)`, `Copy of Oak`, or the archive that `Oak` came out of."""
 
-import hashlib
+import zlib
 from collections import defaultdict
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from matseek.materials import rules
-from matseek.materials.archives import open_file
 from matseek.materials.choosing import Draft
 from matseek.materials.file_names import as_text, fold, split_copy_mark
 from matseek.materials.files import File
 
-# Every scan compares copies again. An edit to a compressed picture changes its length or its start.
-_START_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 18
 
 
 def without_copies(root: Path, drafts: list[Draft]) -> list[Draft]:
@@ -21,13 +19,24 @@ def without_copies(root: Path, drafts: list[Draft]) -> list[Draft]:
     for draft in drafts:
         namesakes[fold(split_copy_mark(draft.stem)[0]), draft.files["color"].size].append(draft)
     kept: list[Draft] = []
-    content = cache(partial(_content, root))
+    checksum = cache(partial(_checksum, root))
+
+    def same(file: File, twin: File | None) -> bool:
+        if file == twin or not twin or file.size != twin.size:
+            return file == twin
+        # Every scan compares copies again, so a large file is not read through if an edit would have changed
+        # its length. An archive lists each file's checksum, and is not opened.
+        whole = file.suffix not in rules.COMPRESSED_SUFFIXES or file.size <= _BLOCK_BYTES
+        if not whole and bool(file.member) != bool(twin.member):
+            return True
+        try:
+            return checksum(file, whole) == checksum(twin, whole)
+        except OSError:  # met again, and reported, when the set is read
+            return False
 
     def repeats(copy: Draft, other: Draft) -> bool:
-        pairs = [(file, other.files.get(role)) for role, file in copy.files.items()]
         return copy.finer_side <= other.finer_side and all(
-            twin and (file == twin or (file.size == twin.size and content(file) == content(twin)))
-            for file, twin in pairs
+            same(file, other.files.get(role)) for role, file in copy.files.items()
         )
 
     for alike in namesakes.values():
@@ -48,12 +57,13 @@ def _signs_of_a_copy(draft: Draft) -> tuple[bool, int]:
     return bool(file.member), sum(bool(split_copy_mark(as_text(name))[1]) for name in names)
 
 
-def _content(root: Path, file: File) -> object:
-    """Equal only for files that can be read and are alike."""
-    try:
-        with open_file(root, file) as stream:
-            if file.suffix in rules.COMPRESSED_SUFFIXES:
-                return hashlib.sha256(stream.read(_START_BYTES)).digest()
-            return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
-    except OSError:
-        return file
+def _checksum(root: Path, file: File, whole: bool) -> int:
+    if file.member:
+        return file.stamp
+    checksum = 0
+    with (root / file.path).open("rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            checksum = zlib.crc32(block, checksum)
+            if not whole:
+                break
+    return checksum

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from matseek.materials import limits
-from matseek.materials.archives import open_file
+from matseek.materials.archives import open_member
 from matseek.materials.choosing import Draft
 from matseek.materials.description import Description
 from matseek.materials.file_names import as_text, fold, parse_name
@@ -67,7 +67,8 @@ def _lookup_key(path: str) -> str:
 def _read(root: Path, sidecar: File) -> list[Description]:
     if sidecar.size > limits.MAX_SIDECAR_BYTES:
         raise OSError(f"it is over the limit of {limits.MAX_SIDECAR_BYTES >> 20} MB")
-    with open_file(root, sidecar) as stream:
+    path = root / sidecar.path
+    with open_member(path, sidecar.member) if sidecar.member else path.open("rb") as stream:
         data = stream.read(limits.MAX_SIDECAR_BYTES)
     return read_materialx(data) if sidecar.suffix == "mtlx" else read_vendor_json(data)
 
