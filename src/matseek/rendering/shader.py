@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from matseek.rendering import geometry, texture
+from matseek.rendering.compiling import kernel
 from matseek.rendering.light import COLUMNS, ROUGHNESS_LEVELS, ROWS
 
 Vector = tuple[float, float, float]
@@ -16,7 +17,7 @@ _SHARPENING = 0.5
 _compiled = njit(fastmath=True, error_model="numpy", forceinline=True)
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@kernel(fastmath=True)
 def shade(
     points: np.ndarray,
     texels: np.ndarray,
