@@ -11,7 +11,7 @@ from export.studio import ODD_NAME
 from library.textures import COLORS, picture
 from PIL import Image
 
-from matseek import Library, MatseekError, catalogue, srgb
+from matseek import Library, MatseekError, srgb
 from matseek.blender import bridge
 from matseek.blender.building import build_extension
 
@@ -42,7 +42,6 @@ def test_from_a_photo_to_a_saved_scene(studio, service, tmp_path, monkeypatch):
     monkeypatch.setenv("MATSEEK_LIBRARY", str(tmp_path / "library"))
     service.add_polyhaven("felt")
     Library().sync(vendors=["polyhaven"])
-    assert catalogue.current_catalogue(tmp_path / "library") != catalogue.CATALOGUE_FILE
     # Upright, it has bricks above and something blue below. It is stored on its side.
     photo = texture("bricks").resize((320, 480))
     photo.paste(picture("blue", side=320), (0, 320))

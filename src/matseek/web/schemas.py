@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from matseek.web import limits
 
@@ -111,7 +112,7 @@ class Material(Entry):
     tags: list[Text]
     maps: dict[str, Text]
     """Role to file. Empty for a catalogue entry, until it is downloaded."""
-    map_details: dict[str, Text]
+    map_details: SkipJsonSchema[dict[str, Text]]  # captions for the page
     resolution: tuple[int, int] | None
     physical_size: tuple[float, float] | None
     """Width and height of a tile in metres."""
