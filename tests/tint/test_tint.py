@@ -75,6 +75,13 @@ def test_lightening_keeps_the_pattern(library, tmp_path):
     assert np.corrcoef(before[..., 1].ravel(), after[..., 1].ravel())[0, 1] > 0.9
 
 
+def test_brown_turned_grey_shows_no_blotches():
+    brown = np.random.default_rng(0).normal((130, 75, 20), 5, (48, 48, 3))
+    color = srgb.from_bytes(brown.clip(0, 255).astype(np.uint8))
+    grey = srgb.to_bytes(recoloring(color, np.ones((48, 48), bool), np.full(3, 0.3))(color))
+    assert np.ptp(grey, axis=2).mean() < 4
+
+
 def test_shadows_highlights_and_what_is_outside_the_mask_do_not_count():
     plain = np.asarray(picture("red", side=200))
     spoilt, mask = plain.copy(), np.ones((200, 200), bool)

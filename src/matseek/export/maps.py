@@ -184,6 +184,7 @@ def _solid(material: Material) -> np.ndarray:
 
 
 def _tinted(pixels: np.ndarray, tint: Recoloring) -> np.ndarray:
+    pixels = np.stack([tint.faded(row) for row in pixels])  # by rows, so as to make no large array of floats
     levels = srgb.to_linear(np.linspace(0, 1, np.iinfo(pixels.dtype).max + 1))
     tables = quantised(srgb.from_linear(tint(levels[:, None])), 8 * pixels.itemsize).T
     return np.stack([table[pixels[..., channel]] for channel, table in enumerate(tables)], axis=2)
