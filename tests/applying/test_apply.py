@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -83,7 +84,7 @@ def test_parts_get_their_likes_at_true_scale_and_the_rest_survives(library, room
 
 
 def test_choices_by_number_name_material_and_pattern_show_in_the_picture(library, room, tmp_path):
-    choices = ("*=moss", "OLD WALL=Tiles", "3=keep", "lawn mesh=bricks")
+    choices = ("3=moss", "*=moss", "OLD WALL=Tiles", "3=keep", "lawn mesh=bricks")
     outcome = apply(library, room, "--out", tmp_path / "new.glb", *(f"--set={choice}" for choice in choices))
     assert outcome.status == 0
     rows = outcome.out.splitlines()[1:5]
@@ -121,6 +122,51 @@ def test_a_photo_decides_and_its_backdrop_is_passed_over(library, tmp_path):
     ]
 
 
+def test_a_part_matched_from_a_photo_gets_its_colour_and_a_chosen_one_does_not(library, tmp_path):
+    photo = np.asarray(texture("moss"))[..., [1, 0, 2]]
+    model = Model()
+    model.quad("matched")
+    model.quad("chosen", translation=[2, 0, 0])
+    file, out = model.save(tmp_path / "m.gltf"), tmp_path / "new.gltf"
+    (name, _) = materials_of(apply_materials(library, file, photo))
+    matched, chosen = apply_materials(library, file, photo, out=out, choices={"2": name}).assignments
+    tree = json.loads(out.read_text())
+
+    def color(mesh):
+        image = tree["textures"][worn(tree, mesh)["pbrMetallicRoughness"]["baseColorTexture"]["index"]][
+            "source"
+        ]
+        return np.asarray(Image.open(tmp_path / tree["images"][image]["uri"])).mean(axis=(0, 1))
+
+    assert (matched.tint, chosen.tint) == (library.search(photo)[0].tint, None)
+    assert color(0) == pytest.approx(photo.mean(axis=(0, 1)), abs=15)
+    assert color(1) == pytest.approx(np.asarray(texture(name)).mean(axis=(0, 1)), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "uri", "cause"),
+    [
+        ("buffers", "../private.bin", "neither its folder"),
+        ("buffers", "..%5Cprivate.bin", "neither its folder"),
+        ("buffers", "private.txt", "must be in a .bin file"),
+        ("images", "../Pictures/private.png", "neither its folder"),
+        ("images", "../textures/../private.png", "neither its folder"),
+        ("images", "../Textures/wood.png", None),
+        ("images", "maps/wood.png", None),
+    ],
+)
+def test_a_model_cannot_take_the_users_other_files_along(tmp_path, kind, uri, cause):
+    for folder in ("model/maps", "Pictures", "Textures"):
+        (tmp_path / folder).mkdir(parents=True)
+    named = (tmp_path / "model" / uri.replace("%5C", "/")).resolve()
+    picture("red").save(named, "PNG")
+    model = Model()
+    model.add(kind, uri=uri, byteLength=named.stat().st_size)
+    file = model.save(tmp_path / "model" / "m.gltf")
+    with pytest.raises(MatseekError, match=cause) if cause else nullcontext():
+        assert open_model(file)[1] == [file, named]
+
+
 @pytest.fixture
 def awkward(tmp_path):
     model = Model()
@@ -128,7 +174,7 @@ def awkward(tmp_path):
     cube["attributes"]["COLOR_0"] = model.accessor(np.full((8, 4), 200, np.uint8), normalized=True)
     cube["targets"] = [{"POSITION": model.accessor(np.arange(24, dtype=np.float32).reshape(8, 3))}]
     model.quad("palette", uv=0 * QUAD_UV + 0.3)
-    model.quad("stretched", uv=QUAD_UV + np.float32([[0, 0]] * 3 + [[-9, 0]]))
+    model.quad("stretched", uv=QUAD_UV + np.float32([[0, 0]] * 3 + [[-1, 0]]))
     model.place("strip", {"attributes": {"POSITION": model.accessor(QUAD[[0, 1, 3, 2]])}, "mode": 5})
     model.place("wire", {"attributes": {"POSITION": model.accessor(QUAD)}, "mode": 1})
     return model.save(tmp_path / "awkward.gltf")
@@ -199,7 +245,7 @@ def test_nothing_is_overwritten_unasked_and_the_original_never(library, room, tm
         (lambda tree: tree["scenes"][0].update(nodes=[]), "no surfaces"),
         (lambda tree: tree["images"][0].update(uri="lost%20file.png"), "lost file.png"),
         (lambda tree: tree["images"][0].update(uri="room.gltf"), "not a picture"),
-        (lambda tree: tree["buffers"][0].update(uri="https://host.invalid/a.bin"), "relative to the model"),
+        (lambda tree: tree["buffers"][0].update(uri="https://host.invalid/a.bin"), "neither its folder"),
         (lambda tree: tree.update(extensionsUsed=["KHR_draco_mesh_compression"]), "without compression"),
     ],
 )

@@ -2,48 +2,31 @@
 
 import io
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image
 
-from matseek.applying import drawing, matching
+from matseek.applying import drawing
+from matseek.applying.assigning import Assignment, assign
 from matseek.applying.dressing import dress
 from matseek.applying.looks import Look, read_look
-from matseek.applying.mapping import metres_covered
 from matseek.applying.opening import blaming, open_model
-from matseek.applying.parts import Part, find_parts
+from matseek.applying.parts import find_parts
 from matseek.errors import MatseekError
 from matseek.export.gltf_document import Document
-from matseek.export.options import parse_resolution
+from matseek.export.options import parse_resolution, parse_tint
 from matseek.export.saving import check_free, safe_stem, save_files
 from matseek.export.subject import load_subject
 from matseek.index.filtering import Filter
-from matseek.index.names import fold
 from matseek.index.roots import absolute
 from matseek.library import Library
 from matseek.photos.opening import ImageSource
 from matseek.progress import Progress, silent
-from matseek.verdict import is_good
 
-KEEP = "keep"
 _USUAL_PIXELS = 2048
-
-
-@dataclass(frozen=True)
-class Assignment:
-    number: int
-    part: str
-    present: str  # the name of the material that it had
-    material: str | None  # None where the part is left as it is
-    basis: str  # why, in words
-    box_projected: bool = False
-    confidence: float | None = None
-    good_match: bool | None = None  # None, like the confidence, where no search chose the material
-    alternatives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,10 +65,8 @@ def apply_materials(
         parts = find_parts(document)
     if not parts:
         raise MatseekError(f"{path} has no surfaces in its scene.")
-    chosen = {part: name for key, name in (choices or {}).items() for part in _select(parts, str(key))}
-    chosen = {part: KEEP if fold(name) == KEEP else library.info(name).name for part, name in chosen.items()}
     look_of = _looks(document, path)
-    assignments = _assign(library, parts, chosen, look_of, photo, only, progress)
+    assignments = assign(library, parts, choices or {}, look_of, photo, only, progress)
     notes = library.notices()
     if target is None:
         return Applied(assignments, notes=tuple(notes))
@@ -95,17 +76,21 @@ def apply_materials(
     credits: list[str] = []
     if not any(each.material for each in assignments):
         notes.append("No part was given a new material.")
-    for name in dict.fromkeys(each.material for each in assignments if each.material):
+    for name, tint in dict.fromkeys((each.material, each.tint) for each in assignments if each.material):
         info = library.with_files(name, resolution=resolution, progress=progress)
-        subject = load_subject(info, library.texture_set(info.name), pixels=pixels)
-        wearing = [parts[each.number - 1] for each in assignments if each.material == name]
+        color = parse_tint(tint) if tint else None
+        subject = load_subject(info, library.texture_set(info.name), pixels=pixels, tint=color)
+        wearing = [
+            parts[each.number - 1] for each in assignments if (each.material, each.tint) == (name, tint)
+        ]
         with blaming(path):
             dress(document, wearing, subject, safe_stem(target.stem), progress)
         credits += [subject.notice] if subject.credit else []
         notes += subject.notes
     after = drawing.draw_model(find_parts(document), look_of, view)
     _save(document, drawing.side_by_side(before, after), target, sources, overwrite)
-    return Applied(assignments, target, _picture_path(target), tuple(credits), tuple(notes))
+    once = (tuple(dict.fromkeys(sentences)) for sentences in (credits, notes))
+    return Applied(assignments, target, _picture_path(target), *once)
 
 
 def _looks(document: Document, path: Path) -> drawing.LookOf:
@@ -115,72 +100,6 @@ def _looks(document: Document, path: Path) -> drawing.LookOf:
             return read_look(document, {} if material is None else document.tree["materials"][material])
 
     return lambda part: look(part.material)
-
-
-def _select(parts: Sequence[Part], key: str) -> list[Part]:
-    if key.isdecimal() and 1 <= int(key) <= len(parts):
-        return [parts[int(key) - 1]]
-    wanted = fold(key).replace("[", "[[]")
-    found = [
-        part
-        for part in parts
-        if any(fnmatchcase(fold(str(name)), wanted) for name in (*part.names, part.look.get("name", "")))
-    ]
-    if not found:
-        listed = ", ".join(f"{number} {part.names[0]}" for number, part in enumerate(parts[:12], 1))
-        raise MatseekError(f'The model has no part "{key}". It has {listed}{", ..." if parts[12:] else "."}')
-    return found
-
-
-def _assign(
-    library: Library,
-    parts: Sequence[Part],
-    chosen: Mapping[Part, str],
-    look_of: drawing.LookOf,
-    photo: ImageSource | None,
-    only: Filter,
-    progress: Progress,
-) -> tuple[Assignment, ...]:
-    """Parts that share a material are matched as one. So are chosen ones, lest a choice move the others."""
-    groups: dict[object, list[Part]] = {}
-    for part in (part for part in parts if not look_of(part).is_see_through):
-        groups.setdefault(part if part.material is None else part.material, []).append(part)
-    found: dict[Part, matching.Surface] = {}
-    if any(part not in chosen for group in groups.values() for part in group):
-        library.check_search()
-        seen = None if photo is None else matching.photo_surfaces(library, photo, only)
-        total, surfaces = sum(part.area for part in parts), []
-        meanings = matching.class_words(parts, library.classes)
-        for done, group in enumerate(groups.values()):
-            progress("Matching", done, len(groups))
-            share = sum(part.area for part in group) / total
-            surfaces.append(matching.model_surface(library, group, look_of(group[0]), share, meanings, only))
-        surfaces = matching.pair(surfaces, seen) if seen else surfaces
-        found = {part: each for group, each in zip(groups.values(), surfaces, strict=True) for part in group}
-    return tuple(
-        _assignment(number, part, chosen.get(part), found.get(part)) for number, part in enumerate(parts, 1)
-    )
-
-
-def _assignment(number: int, part: Part, choice: str | None, found: matching.Surface | None) -> Assignment:
-    kept = Assignment(number, part.names[0], str(part.look.get("name", "")), None, "your choice")
-    if choice == KEEP:
-        return kept
-    changed = replace(kept, material=choice, box_projected=not all(map(metres_covered, part.pieces)))
-    if choice:
-        return changed
-    if not found:
-        return replace(kept, basis="see-through")
-    best, *others = found.matches
-    names = tuple(match.name for match in others)
-    return replace(
-        changed,
-        material=best.name,
-        basis=found.basis,
-        confidence=best.confidence,
-        good_match=is_good(best.confidence),
-        alternatives=names,
-    )
 
 
 def _picture_path(target: Path) -> Path:

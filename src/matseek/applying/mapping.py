@@ -6,9 +6,11 @@ from matseek.applying.opening import read_accessor
 from matseek.applying.parts import Piece
 from matseek.export.gltf_document import INDICES, Document
 from matseek.export.options import Size
+from matseek.rendering.geometry import unit
 
 # Over the middle four fifths of the surface, the scale may vary this much. Palettes and stray UVs fail.
 _MOST_STRETCH = 3.0
+_MOST_STRETCH_ON_A_BOX = 1.5  # where box projection is exact
 _LEAST_SQUARENESS = 0.5  # the sine of the angle between U and V
 # Rightward and upward on a face that looks along +X, +Y, +Z, -X, -Y or -Z: upright on walls, never mirrored.
 _RIGHT = np.array([(0, 0, -1), (1, 0, 0), (1, 0, 0), (0, 0, 1), (1, 0, 0), (-1, 0, 0)])
@@ -36,7 +38,9 @@ def metres_covered(piece: Piece) -> Size | None:
     lengths = np.linalg.norm([along_u, along_v], axis=2).T
     low, middle, high = quantiles(lengths)
     sines = np.linalg.norm(np.cross(along_u, along_v), axis=1) / np.maximum(lengths.prod(axis=1), 1e-30)
-    if (high >= _MOST_STRETCH * low).any() or quantiles(sines)[0] < _LEAST_SQUARENESS:
+    is_box = quantiles(np.abs(unit(piece.area_vectors)).max(axis=1))[0] > 0.99
+    most = _MOST_STRETCH_ON_A_BOX if is_box else _MOST_STRETCH
+    if (high >= most * low).any() or quantiles(sines)[0] < _LEAST_SQUARENESS:
         return None
     return float(f"{middle[0]:.4g}"), float(f"{middle[1]:.4g}")
 

@@ -40,6 +40,7 @@ class Surface:
     material_class: str | None
     color: np.ndarray | None  # the mean, in sRGB
     border: float = 0.0  # how much of the photo's edge it takes up
+    tint: str | None = None  # of a part of the photo
 
 
 def model_surface(
@@ -71,7 +72,9 @@ def photo_surfaces(library: Library, photo: ImageSource, only: Filter) -> list[S
         region = selector.region(mask)
         matches, color = _search(library, region, only), region.pixels[region.mask].mean(axis=0) / 255
         border = float(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean())
-        new = Surface(matches, f"photo part {number}", 0, matches[0].material_class, color)
+        new = Surface(
+            matches, f"photo part {number}", 0, matches[0].material_class, color, tint=matches[0].tint
+        )
         same = surfaces.setdefault(matches[0].name, new)
         surfaces[matches[0].name] = replace(same, share=same.share + mask.mean(), border=same.border + border)
     return list(surfaces.values())

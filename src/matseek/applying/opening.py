@@ -12,11 +12,13 @@ import numpy as np
 
 from matseek.errors import MatseekError
 from matseek.export.gltf_document import COMPONENTS, WIDTHS, Document, Json
+from matseek.index.roots import absolute
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_ELEMENTS = 30_000_000  # of one accessor
 
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
 _IMAGES = {
     b"\x89PNG": "png",
     b"\xff\xd8\xff": "jpeg",
@@ -54,19 +56,24 @@ def open_model(path: Path) -> tuple[Document, list[Path]]:
             raise MatseekError(f"Cannot read {file}: {error.strerror}.") from error
 
     def follow(uri: str) -> bytes:
-        if uri.startswith("data:"):
-            return base64.b64decode(uri.partition(",")[2])
-        relative = unquote(uri).replace("\\", "/")
-        if urlsplit(relative).scheme or relative.startswith("/"):
-            raise MatseekError(f"{path} refers to {uri}. Only files named relative to the model are read.")
-        return read(path.parent / relative)
+        return (
+            base64.b64decode(uri.partition(",")[2]) if uri.startswith("data:") else read(_beside(path, uri))
+        )
+
+    def follow_buffer(uri: str) -> bytes:
+        # Unlike a picture, a buffer cannot be told from any other file by what it holds.
+        if not uri.startswith("data:") and _beside(path, uri).suffix.lower() not in _BUFFER_SUFFIXES:
+            raise MatseekError(f"{path} names {uri} as its geometry, which must be in a .bin file.")
+        return follow(uri)
 
     with blaming(path):
         tree, embedded = _split(read(path), path)
         if compressions := [name for name in tree.get("extensionsUsed", ()) if name in _COMPRESSIONS]:
             raise MatseekError(f"{path} is compressed with {compressions[0]}. Save it without compression.")
         document = Document(tree)
-        buffers = [follow(each["uri"]) if "uri" in each else embedded for each in tree.get("buffers", ())]
+        buffers = [
+            follow_buffer(each["uri"]) if "uri" in each else embedded for each in tree.get("buffers", ())
+        ]
         starts = [document.store(data) for data in buffers]
         for view in tree.get("bufferViews", ()):
             buffer, offset = view["buffer"], view.get("byteOffset", 0)
@@ -106,6 +113,22 @@ def image_bytes(document: Document, image: int) -> bytes:
     return bytes(document.binary[view["byteOffset"] : view["byteOffset"] + view["byteLength"]])
 
 
+def _beside(model: Path, uri: str) -> Path:
+    """What a model names is copied into the result, so a stranger's must not reach the user's other files."""
+    relative = unquote(uri).replace("\\", "/")
+    if not urlsplit(relative).scheme and not relative.startswith("/"):
+        file = absolute(model.parent / relative)
+        for folder in file.parents:
+            if folder == model.parent or (
+                folder.parent == model.parent.parent and folder.name.lower() == "textures"
+            ):
+                return file
+    raise MatseekError(
+        f"{model} refers to {uri}, which is in neither its folder nor ../textures. "
+        "If you trust the model, save it as one GLB file."
+    )
+
+
 def _rows(document: Document, place: Json, count: int, width: int) -> np.ndarray:
     kind = np.dtype(COMPONENTS[place["componentType"]])
     if "bufferView" not in place:
@@ -132,7 +155,6 @@ def _split(data: bytes, path: Path) -> tuple[Json, bytes]:
 
 
 def _adopt(document: Document, image: int, uri: str, data: bytes) -> None:
-    """Only pictures are taken along: a model from a stranger could name any file of the user's."""
     embedded = uri.startswith("data:")
     kind = next((kind for signature, kind in _IMAGES.items() if signature in data[:12]), None)
     if kind is None:

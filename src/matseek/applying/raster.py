@@ -1,10 +1,11 @@
 """Which triangle each pixel sees. The plain install has no ray tracer."""
 
 import numpy as np
-from numba import njit
+
+from matseek.rendering.compiling import kernel
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def rasterise(corners: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pixel's triangle (or -1), its corners' weights there, and its nearness.
 
@@ -32,6 +33,6 @@ def rasterise(corners: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray, n
     return triangles, weights, nearness
 
 
-@njit
+@kernel()
 def _span(a: float, b: float, c: float, side: int) -> tuple[int, int]:
     return int(min(max(min(a, b, c), 0), side)), int(min(max(max(a, b, c) + 1, 0), side))

@@ -61,7 +61,7 @@ def apply(
             file,
             photo,
             out=out,
-            choices=dict(map(_split_choice, choices or ())),
+            choices=_parse_choices(choices or []),
             source=source,
             resolution=resolution,
             overwrite=overwrite,
@@ -71,7 +71,7 @@ def apply(
     if as_json:
         print_json(asdict(applied))
         return
-    header = ("#", "Part", "Had", "Gets", "Confidence", "By", "UVs", "Next best")
+    header = ("#", "Part", "Had", "Gets", "Tint", "Confidence", "By", "UVs", "Next best")
     print_table(header, [*map(_row, applied.assignments)], right=("#", "Confidence"))
     if weak := [str(each.number) for each in applied.assignments if each.good_match is False]:
         parts = f"parts {', '.join(weak)}, which get" if weak[1:] else f"part {weak[0]}, which gets"
@@ -83,11 +83,15 @@ def apply(
     print_line(done, bold=True)
 
 
-def _split_choice(text: str) -> tuple[str, str]:
-    part, _, name = (side.strip() for side in text.rpartition("="))
-    if not part or not name:
-        raise MatseekError(f"--set takes PART=NAME, such as 2=Wood049 or legs=keep, not {text}.")
-    return part, name
+def _parse_choices(texts: list[str]) -> dict[str, str]:
+    choices: dict[str, str] = {}
+    for text in texts:
+        part, _, name = (side.strip() for side in text.rpartition("="))
+        if not part or not name:
+            raise MatseekError(f"--set takes PART=NAME, such as 2=Wood049 or legs=keep, not {text}.")
+        choices.pop(part, None)  # one that is said again counts from where it was said last
+        choices[part] = name
+    return choices
 
 
 def _row(each: "Assignment") -> tuple[str, ...]:
@@ -96,6 +100,7 @@ def _row(each: "Assignment") -> tuple[str, ...]:
         each.part,
         each.present,
         each.material or "(kept)",
+        each.tint or "",
         "" if each.confidence is None else confidence_text(each.confidence),
         each.basis,
         "box" if each.box_projected else "own" if each.material else "",
