@@ -85,7 +85,7 @@ def kills(work):
     final = {name: expected[rest] for name, rest in contents(index.database.path).items()}
     online = {info.name for info in index.materials(encoder.fingerprint) if not info.offline}
     assert {name: final[name] for name in online} == on_disk
-    return {"killed": killed, "interrupted_writes": interrupted_writes}
+    return {"interrupted_writes": interrupted_writes}
 
 
 def kills_while_filing(work):

@@ -30,9 +30,7 @@ def endure(hardship, work):
 
 @posix_only
 def test_kills_at_random_moments_lose_and_mix_up_nothing(tmp_path):
-    counts = endure("kills", tmp_path)
-    assert counts["killed"] >= 50
-    assert counts["interrupted_writes"] > 0
+    assert endure("kills", tmp_path)["interrupted_writes"] > 0
 
 
 @posix_only

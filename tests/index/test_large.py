@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -199,12 +200,24 @@ def test_a_library_switches_by_itself_as_it_grows_changes_model_and_shrinks(tmp_
     assert library.search_text("green", k=1)[0].name == "green"
 
     other = Library(library.folder, model=write_other_model(tmp_path / "model"))
+    other.add(root)
+    assert (second := token(other._own)), "a few sets of another model cost the rest their cells"
     other.add()
-    assert token(other._own) not in (first, None)
+    assert token(other._own) not in (second, None)
     assert best(other, "blue").name == "blue"
     other.remove_root(many)
     assert not token(other._own)
     assert len(other.search(picture("black"), k=9)) == 4
+
+
+def test_beside_pytorch_on_macos_the_cells_are_left_alone(index, monkeypatch):
+    query, old = crowd(1, seed=1)[0], token(index)
+    add(index, crowd(50, seed=2))
+    expected = index.nearest(query, "m", 5)
+    monkeypatch.setattr(filing, "sys", SimpleNamespace(platform="darwin", modules={"torch"}))
+    monkeypatch.setitem(sys.modules, "matseek.index.cells", None)
+    assert Index(index.database.path).nearest(query, "m", 5) == expected
+    assert refile(index) == old
 
 
 def test_a_small_library_is_searched_without_faiss():

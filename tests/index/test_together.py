@@ -1,4 +1,3 @@
-import json
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +9,10 @@ from hypothesis import strategies as st
 from library.textures import picture, write_root
 
 from matseek import Library, MatseekError
+from matseek.catalogue.listing import insert_listed
 from matseek.index import together
-from matseek.index.embedding import Embedding, insert_material
-from matseek.index.filtering import Filter
+from matseek.index.embedding import Embedding
+from matseek.index.filtering import SOURCES, Filter
 from matseek.index.reader import Index
 from matseek.index.schema import VECTOR_TYPE
 
@@ -24,31 +24,30 @@ holdings = st.dictionaries(
     st.tuples(st.sampled_from(CLASSES), st.integers(-50, 50)),
     max_size=14,
 )
+layers = st.tuples(holdings, holdings, holdings)
 filters = st.builds(
     Filter, st.sampled_from([None, *CLASSES]), st.sampled_from([None, "ambientcg", "POLY HAVEN"])
 )
 
 
 @contextmanager
-def indexes(own, listed):
+def indexes(layers):
     with tempfile.TemporaryDirectory() as folder:
-        made = [Index(Path(folder, name)) for name in ("own", "catalogue")]
-        for index, source, materials in zip(made, ("ambientCG", "Poly Haven"), (own, listed), strict=True):
+        made = [Index(Path(folder, name)) for name in ("own", "built-in", "synced")]
+        for index, source, materials in zip(made, SOURCES, layers, strict=True):
             with index.database.writing() as connection:
                 for name, (material_class, score) in materials.items():
                     vector = np.array([score], VECTOR_TYPE).tobytes()
-                    insert_material(
-                        connection, name, name, Embedding("m", material_class, "{}", None, vector, b"")
-                    )
-                listing = json.dumps({"source": source, "link": "", "tags": []})
-                connection.execute("UPDATE materials SET listing = ?", [listing])
+                    embedding = Embedding("m", material_class, "{}", None, vector, b"")
+                    insert_listed(connection, name, embedding, source=source, link="", tags=[])
         yield made
 
 
-def passing(own, listed, only):
+def passing(layers, only):
     """By name, the source and score of each material that should be shown."""
-    merged = {name: ("Poly Haven", *facts) for name, facts in listed.items()}
-    merged |= {name: ("ambientCG", *facts) for name, facts in own.items()}
+    merged = {}
+    for source, materials in zip(SOURCES, layers, strict=True):
+        merged = {name: (source, *facts) for name, facts in materials.items()} | merged
     return {
         name: (source, score)
         for name, (source, material_class, score) in merged.items()
@@ -57,25 +56,24 @@ def passing(own, listed, only):
 
 
 @quick
-@given(holdings, holdings, filters, st.integers(0, 4))
-def test_every_page_is_a_slice_of_the_sorted_whole(own, listed, only, limit):
-    expected = sorted((name, source) for name, (source, _) in passing(own, listed, only).items())
-    with indexes(own, listed) as both:
+@given(layers, filters, st.integers(0, 4))
+def test_every_page_is_a_slice_of_the_sorted_whole(layers, only, limit):
+    expected = sorted((name, source) for name, (source, _) in passing(layers, only).items())
+    with indexes(layers) as made:
         for offset in range(len(expected) + 2):
-            total, page = together.page(*both, "m", only, offset, limit)
+            total, page = together.page(made, "m", only, offset, limit)
             assert total == len(expected)
             assert [(info.name, info.source) for info in page] == expected[offset : offset + limit]
 
 
 @quick
-@given(holdings, holdings, filters, st.integers(1, 5))
-def test_filters_apply_before_the_cut(own, listed, only, k):
-    expected = passing(own, listed, only)
-    with indexes(own, listed) as both:
-        ranked = together.rank(*both, np.ones(1), "m", k, only)
-    assert [score for _, score in ranked] == sorted((score for _, score in expected.values()), reverse=True)[
-        :k
-    ]
+@given(layers, filters, st.integers(1, 5))
+def test_filters_apply_before_the_cut(layers, only, k):
+    expected = passing(layers, only)
+    with indexes(layers) as made:
+        ranked = together.rank(made, np.ones(1), "m", k, only)
+    scores = sorted((score for _, score in expected.values()), reverse=True)
+    assert [score for _, score in ranked] == scores[:k]
     assert all(expected[info.name] == (info.source, score) for info, score in ranked)
 
 

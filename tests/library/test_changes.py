@@ -159,6 +159,15 @@ def test_nested_roots_list_each_set_once(tmp_path, inner_first):
     assert library.add(outer).removed == ["blue"]
 
 
+def test_a_root_whose_sets_all_lie_in_another_is_still_followed(tmp_path):
+    inner, library = write_root(tmp_path / "textures" / "vendor", ["red"]), Library(tmp_path / "library")
+    library.add(inner.parent)
+    library.add(inner)
+    assert [(root.materials, root.offline) for root in library.roots()] == [(0, False), (1, False)]
+    write_set(inner.parent / "blue", "blue")
+    assert library.add().added == ["blue"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 def test_a_link_to_a_root_is_that_root(library, root, tmp_path):
     (tmp_path / "link").symlink_to(root)

@@ -9,6 +9,7 @@ from library.textures import (
     copy_with_new_times,
     names,
     offline_names,
+    picture,
     write_copies,
     write_root,
     write_set,
@@ -124,6 +125,16 @@ def test_a_copy_takes_over_only_when_told_to(library, root, tmp_path, indexed_fi
     report = library.relink_root(root, copy)
     assert (report.relinked, report.embedded) == (ALL, 0)
     assert (names(library), [root.path for root in library.roots()]) == (ALL, [copy])
+
+
+def test_a_set_in_two_places_is_one_match_and_the_one_within_reach(library, root, tmp_path):
+    shutil.copytree(root / "red", tmp_path / "project" / "red")
+    write_set(tmp_path / "project" / "blue", "blue", seed=1)
+    library.add(tmp_path / "project")
+    found = [match.name for match in library.search(picture("red"), k=4)]
+    assert sorted(found) == ["blue", "blue@project", "green", "red"]
+    shutil.rmtree(root)
+    assert best(library, "red").name == "red@project"
 
 
 def test_relinking_to_the_wrong_folder_is_refused(library, root, tmp_path):

@@ -16,14 +16,24 @@ def test_old_vectors_are_not_searched(library, model):
         Library(library.folder, model=model).search(picture("red"))
 
 
-def test_a_run_embeds_every_root_again_and_leaves_out_offline_ones(library, root, model, tmp_path):
+def test_another_model_touches_only_the_folders_that_it_is_given(library, model, tmp_path):
+    report = Library(library.folder, model=model).add(write_root(tmp_path / "new", ["black"]))
+    assert (report.added, report.updated) == (["black"], [])
+    assert "Another model embedded 3" in report.notes[0]
+    assert best(library, "red").name == "red"
+    assert library.add().updated == ["black"]
+
+
+def test_a_run_without_folders_embeds_every_root_again_and_leaves_out_offline_ones(
+    library, root, model, tmp_path
+):
     usb = write_root(tmp_path / "usb", ["yellow"])
     library.add(usb)
     away = usb.rename(tmp_path / "away")
     changed = Library(library.folder, model=model)
-    report = changed.add(write_root(tmp_path / "new", ["black"]))
-    assert (report.updated, report.offline, report.embedded) == (["blue", "green", "red"], ["yellow"], 4)
-    assert {match.name for match in changed.search(picture("yellow"))} == {"black", "blue", "green", "red"}
+    report = changed.add()
+    assert (report.updated, report.offline, report.embedded) == (["blue", "green", "red"], ["yellow"], 3)
+    assert {match.name for match in changed.search(picture("yellow"))} == {"blue", "green", "red"}
     assert changed.info("yellow").outdated
     assert "Another model embedded 1" in changed.notices()[0]
 

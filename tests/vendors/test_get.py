@@ -1,5 +1,7 @@
 import email.utils
+import shutil
 import socket
+import sys
 import time
 from types import SimpleNamespace
 
@@ -92,7 +94,43 @@ def test_the_users_own_namesake_is_kept(service, library, tmp_path):
     service.add_polyhaven("moss")
     library.add(write_set(tmp_path / "own" / "moss", "blue"))
     got = library.get("moss")
+    assert got.name == "moss@polyhaven"
     assert library.info(got.name).folder == got.folder != library.info("moss").folder
+
+
+@pytest.mark.parametrize("deleted", ["downloads", "downloads/polyhaven/moss"])
+def test_a_deleted_download_leaves_the_library(service, library, deleted):
+    service.add_polyhaven("moss")
+    library.get("moss")
+    shutil.rmtree(library.folder / deleted)
+    assert library.add().removed == ["moss"]
+
+
+def test_mending_a_download_keeps_what_the_user_changed_in_it(service, library):
+    service.add_polyhaven("moss")
+    maps = library.info(library.get("moss").name).maps
+    maps["color"].unlink()
+    maps["roughness"].write_bytes(edited := map_file("edited", ""))
+    assert library.get("moss").fetched
+    assert maps["color"].exists() and maps["roughness"].read_bytes() == edited
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_downloads_may_be_kept_on_another_drive(service, library, tmp_path):
+    service.add_polyhaven("moss")
+    for folder in (library.folder, tmp_path / "drive"):
+        folder.mkdir()
+    (library.folder / "downloads").symlink_to(tmp_path / "drive")
+    assert library.get("moss", resolution="1k").folder.is_relative_to(tmp_path / "drive")
+    assert library.to_download("moss", "2k") == ("moss", 2)
+
+
+def test_a_copy_of_a_library_has_downloads_of_its_own(service, library, tmp_path):
+    service.add_polyhaven("moss")
+    library.get("moss")
+    copy = Library(shutil.copytree(library.folder, tmp_path / "copy"))
+    assert copy.get("moss").name == "moss"
+    assert [info.root for info in copy.materials()] == [copy.folder / "downloads"]
 
 
 def test_an_old_archives_unmarked_normal_is_directx_and_no_path_escapes(service, library, tmp_path):

@@ -3,7 +3,7 @@ from cli.commands import run
 from library.textures import COLORS, best, write_other_model
 from PIL import Image, ImageStat
 
-from matseek import Library, MatseekError, catalogue
+from matseek import Filter, Library, MatseekError, catalogue
 from matseek.index.database import Database
 
 
@@ -12,7 +12,7 @@ def shipped(service, new_user):
     """A built-in catalogue that has Poly Haven's moss."""
     service.add_polyhaven("moss", "green")
     Library().sync(vendors=["polyhaven"])
-    catalogue.current_catalogue(new_user).replace(catalogue.CATALOGUE_FILE)
+    (new_user / catalogue.SYNCED_FILE).replace(catalogue.CATALOGUE_FILE)
     service.requests.clear()
     return catalogue.CATALOGUE_FILE
 
@@ -79,41 +79,56 @@ def test_a_service_that_is_down_is_left_alone(service, shipped):
     assert list(Library().sync(vendors=["polyhaven"]).failed) == ["new0", "new1", "new2"]
 
 
-def upgrade(shipped):
-    with Database(shipped).writing() as connection:
-        connection.execute("UPDATE materials SET name = 'MOSS'")
+def run_sql(file, statement):
+    with Database(file).writing() as connection:
+        connection.execute(statement)
 
 
-def test_what_an_upgrade_leaves_behind_is_told_of_until_it_is_back(service, shipped, new_user):
+def test_an_open_library_sees_a_sync_and_a_new_catalogue_loses_none_of_it(service, shipped):
     service.add_polyhaven("denim", "blue")
     service.add_ambientcg("Leather001", "red")
+    library = Library()
+    assert best(library, "blue").name == "moss"
     Library().sync()
-    assert not Library().notices()
-    upgrade(shipped)
-    assert listed() == ["MOSS"]
-    assert "2 of the materials that were synced" in run("search", "--like", "moss").err
+    assert best(library, "blue").name == "denim"
 
-    assert Library().sync(vendors=["polyhaven"]).added == ["denim"]
-    service.faults["/ambientcg/full_json"] = [(403, {})]
-    assert Library().sync().failed
-    assert "1 of the materials that were synced" in Library().notices()[0]
-
-    assert Library().sync().added == ["Leather001"]
-    assert listed() == ["denim", "Leather001", "MOSS"] and not Library().notices()
-    assert len(list(new_user.glob("catalogue/*.sqlite"))) == 1
+    run_sql(shipped, "UPDATE materials SET name = 'DENIM', folded_name = 'denim'")
+    assert listed() == ["DENIM", "Leather001"]
+    assert (best(Library(), "red").name, Library().notices()) == ("Leather001", [])
+    assert Library().sync().added == ["moss"]
 
 
-def test_neither_a_withdrawn_material_nor_a_damaged_copy_is_waited_for(service, shipped, new_user):
+def test_what_an_earlier_model_synced_stays_listed_and_is_told_of_until_it_is_back(
+    service, shipped, new_user
+):
     service.add_polyhaven("denim", "blue")
+    service.add_polyhaven("withdrawn", "black")
+    service.add_ambientcg("Leather001", "red")
     Library().sync()
-    upgrade(shipped)
-    del service.polyhaven["denim"]
-    (new_user / "catalogue" / "damaged.sqlite").write_text(
-        "not a database, but long enough to be taken for one"
-    )
-    assert len(Library().notices()) == 1
-    Library().sync()
-    assert not Library().notices()
+    run_sql(new_user / catalogue.SYNCED_FILE, "UPDATE materials SET model = 'earlier'")
+    assert listed() == ["denim", "Leather001", "moss", "withdrawn"]
+    assert best(Library(), "blue").name == "moss"
+    assert "`matseek sync`" in run("search", "--like", "moss").err
+
+    del service.polyhaven["withdrawn"]
+    service.faults["/ambientcg/full_json"] = [(403, {})]
+    assert Library().sync().added == ["denim"]
+    assert listed() == ["denim", "Leather001", "moss"] and Library().notices()
+    assert Library().sync().added == ["Leather001"]
+    assert (best(Library(), "red").name, Library().notices()) == ("Leather001", [])
+
+
+def test_a_download_is_still_found_among_its_vendors_materials(shipped):
+    library = Library()
+    library.get("moss")
+    for only, source in [
+        (None, "library"),
+        (Filter(min_resolution=64), "library"),
+        (Filter(min_resolution=4096), "Poly Haven"),
+        (Filter(source="polyhaven"), "Poly Haven"),
+    ]:
+        assert [match.source for match in library.search_text("moss", only=only)] == [source]
+        assert [info.source for info in library.browse(only=only)[1]] == [source]
 
 
 def test_refusals_come_before_any_request(service, shipped, tmp_path):

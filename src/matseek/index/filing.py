@@ -6,6 +6,7 @@ edited: triggers list what has changed since, and when that is a lot, they are m
 
 import io
 import sqlite3
+import sys
 import zipfile
 import zlib
 from contextlib import suppress
@@ -42,6 +43,11 @@ class DamagedCellsError(Exception):
     """What is stored is not what was written. Searches are exact until the next index run mends it."""
 
 
+def faiss_would_abort() -> bool:
+    """On macOS, FAISS and PyTorch each bring an OpenMP runtime, and the second to start ends the process."""
+    return sys.platform == "darwin" and "torch" in sys.modules
+
+
 def filed(connection: sqlite3.Connection) -> sqlite3.Row | None:
     """The `token` of the cells, which each making draws anew, and their `model`."""
     if not connection.execute("SELECT 1 FROM sqlite_schema WHERE name = 'cell_layout'").fetchone():
@@ -72,11 +78,15 @@ def read_cell(connection: sqlite3.Connection, checksums: np.ndarray, cell: int) 
 
 
 def refile(database: Database, model: str | None, progress: "Progress") -> None:
-    """Make, renew or drop the cells as needed; without a model, for the one they have. Needs the lock."""
+    """Make, renew or drop the cells as needed, for `model` or else the one they have. Needs the lock."""
+    if faiss_would_abort():
+        return
     with database.reading() as connection:
         old = filed(connection)
-        model = model or (old["model"] if old else None)
         ids = ids_of_model(connection, model) if model else np.empty(0)
+        if old and len(ids) < LARGE:  # a few sets of another model must not cost the rest their cells
+            model = old["model"]
+            ids = ids_of_model(connection, old["model"])
         if len(ids) < LARGE:
             made = None
         elif old and old["model"] == model and _still_good(connection):

@@ -9,6 +9,7 @@ from itertools import chain, count
 from matseek.errors import MatseekError
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
+_SIZE = re.compile(r"\d+[kK]")  # a folder such as 2k tells no two materials apart
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -26,7 +27,7 @@ def words_in(text: str) -> list[str]:
 
 def free_name(connection: sqlite3.Connection, stem: str, folders: Sequence[str]) -> str:
     """`stem`, or if that is taken, `stem@folder` with the innermost of `folders` that makes it unique."""
-    places = [folder for folder in reversed(folders) if fold(folder) != fold(stem)]
+    places = [each for each in reversed(folders) if fold(each) != fold(stem) and not _SIZE.fullmatch(each)]
     choices = chain([stem], (f"{stem}@{suffix}" for suffix in chain(places, count(2))))
     return next(_valid(name) for name in choices if find(connection, name) is None)
 

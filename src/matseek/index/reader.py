@@ -13,10 +13,12 @@ from matseek.index.describing import describe
 from matseek.index.filtering import EVERYTHING, Filter
 from matseek.index.ranking import Query, VectorCache
 from matseek.index.results import MaterialInfo, Root
-from matseek.index.roots import RootMap, holds_files
+from matseek.index.roots import RootMap, absolute, holds_files, reachable
 from matseek.index.schema import VECTOR_TYPE
 from matseek.index.shortlisting import Shortlister
 from matseek.materials.texture_set import TextureSet
+
+DOWNLOADS = "downloads"  # the root in a library's own folder
 
 _LISTED = "folded_name IN (SELECT value FROM json_each(?))"
 
@@ -61,12 +63,32 @@ class Index:
             query = "SELECT count(*) FROM materials WHERE model < ? OR model > ?"
             return connection.execute(query, [model, model]).fetchone()[0]
 
-    def among(self, folded_names: Sequence[str], model: str | None = None) -> set[str]:
-        """Those of the names that are here; given a model, those that a search with it could return."""
+    def replaces(self, folded_names: Sequence[str], only: Filter, model: str | None) -> set[str]:
+        """Those of a catalogue's names that are here; given a model, those that it embedded.
+
+        A download that fails the filter leaves its entry be: it is still the vendor's, in any resolution.
+        """
+        condition, parameters = only.condition()
         with self.database.reading() as connection:
-            query = f"SELECT folded_name, model FROM materials WHERE {_LISTED}"
-            rows = connection.execute(query, [json.dumps(folded_names)])
-            return {name for name, embedder in rows if model in (None, embedder)}
+            query = f"SELECT folded_name, model, root, {condition} FROM materials WHERE {_LISTED}"
+            rows = connection.execute(query, [*parameters, json.dumps(folded_names)]).fetchall()
+            roots = {} if only == EVERYTHING else self.root_map.place(connection)
+        downloads = {root.id for root in roots.values() if root.path == absolute(self.folder / DOWNLOADS)}
+        return {
+            name
+            for name, embedder, root, passes in rows
+            if model in (None, embedder) and (passes or root not in downloads)
+        }
+
+    def repeats(self, materials: Sequence[MaterialInfo]) -> set[str]:
+        """The folded names of those that have an earlier or an online twin, in name and contents."""
+        if not any("@" in info.name for info in materials):  # as one of two namesakes has
+            return set()
+        folded = [names.fold(info.name) for info in sorted(materials, key=lambda info: info.offline)]
+        with self.database.reading() as connection:
+            query = f"SELECT folded_name, stem, digest, normal_override FROM materials WHERE {_LISTED}"
+            marks = {name: tuple(mark) for name, *mark in connection.execute(query, [json.dumps(folded)])}
+        return set(folded) - set({marks.get(name): name for name in reversed(folded)}.values())
 
     def folded_names(self, only: Filter, offset: int = 0, limit: int = -1) -> tuple[int, list[str]]:
         """How many materials pass a filter, and a run of their names, in order."""
@@ -122,10 +144,9 @@ class Index:
     def roots(self) -> list[Root]:
         with self.database.reading() as connection:
             sizes = dict(connection.execute("SELECT root, count(*) FROM materials GROUP BY root").fetchall())
-            return [
-                Root(
-                    root.path, root.recorded, sizes[root.id], not holds_files(connection, root.id, root.path)
-                )
-                for root in self.root_map.place(connection).values()
-                if root.id in sizes
-            ]
+            roots = []
+            for root in self.root_map.place(connection).values():
+                size = sizes.get(root.id, 0)
+                online = holds_files(connection, root.id, root.path) if size else reachable(root.path)
+                roots.append(Root(root.path, root.recorded, size, not online))
+        return roots

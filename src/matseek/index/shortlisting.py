@@ -57,6 +57,8 @@ class Shortlister:
         self, connection: sqlite3.Connection, model: str, query: Query, k: int, only: Filter
     ) -> list[tuple[int, float]] | None:
         """None where exact search must answer: there are no sound cells, or they would not help."""
+        if filing.faiss_would_abort():
+            return None
         version = (revision(connection), model)
         with self._lock:
             try:

@@ -7,13 +7,11 @@ moves and doubtful absences are recorded first, then vectors in small batches, a
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from matseek.encoder import Encoder
-from matseek.index.absence import judge_absences
 from matseek.index.content import Digester
 from matseek.index.embedding import (
     Embedder,
@@ -23,17 +21,15 @@ from matseek.index.embedding import (
     store_embedding,
     stored_embedding,
 )
-from matseek.index.moves import Moves
 from matseek.index.names import free_name
 from matseek.index.reader import Index
+from matseek.index.reconciling import Reconciler
 from matseek.index.results import Report, Skipped
-from matseek.index.roots import PlacedRoot, holds_files
-from matseek.index.survey import Found, Known, Survey, select_known, survey_root
-from matseek.materials.scanning import scan
+from matseek.index.survey import Found
 from matseek.materials.texture_set import NormalConvention
 from matseek.progress import Progress
 from matseek.workers.devices import choose_device
-from matseek.workers.pool import THREADS, Workers, map_in_order
+from matseek.workers.pool import THREADS, Workers
 
 # The most work that a crash loses, apart from the sets in hand.
 COMMIT_SECONDS = 0.5
@@ -58,7 +54,7 @@ class Update:
         workers: Workers = THREADS,
         device: str | None = None,
     ) -> None:
-        self._database, self._root_map = index.database, index.root_map
+        self._index, self._database = index, index.database
         self._encoder, self._model = encoder, encoder.fingerprint
         self._progress, self._workers, self._device = progress, workers, device
         self._digester = Digester()
@@ -66,24 +62,16 @@ class Update:
 
     def run(self, folders: Sequence[Path], *, prune: bool = False) -> Report:
         """Index `folders`, or every root if there are none."""
-        roots, surveys = self._survey(folders)
-        self._identify(roots, surveys)
-        deleted = self._record_places(surveys, prune)
-        self._report_left_behind(roots, surveys)
-
+        reconciler = Reconciler(self._index, self._digester, self.report, self._progress)
+        on_disk, deleted = reconciler.begin(folders, prune=prune)
         pending = []
-        for found in (found for survey in surveys for found in survey.found):
+        for found in on_disk:
             if found.known and found.is_current(self._model):
                 (self.report.relinked if found.moved else self.report.reused).append(found.known.name)
             else:
                 pending.append(found)
         self.embed(pending)
-
-        with self._database.writing() as connection:
-            _delete(connection, deleted)
-            connection.execute(
-                "DELETE FROM roots WHERE NOT EXISTS (SELECT 1 FROM materials WHERE root = roots.id)"
-            )
+        reconciler.finish(deleted)
         return self.report
 
     def embed(self, pending: Sequence[Found]) -> None:
@@ -92,10 +80,12 @@ class Update:
         embedder = Embedder(self._encoder, self.report.device, self._digester)
         host = self._workers.host
         compute = partial(self._compute, host(embedder.digest, Job.files), host(embedder.embed, Job.files))
+        other_model = any(found.known and found.known.model != self._model for found in pending)
+        stage = "Replacing another model's vectors" if other_model else "Indexing"
         batch: list[_Outcome] = []
         due = 0.0
         try:
-            for outcome in self._workers.map(compute, pending, "Indexing", self._progress):
+            for outcome in self._workers.map(compute, pending, stage, self._progress):
                 if isinstance(outcome, Skipped):
                     self.report.skipped.append(outcome)
                     continue
@@ -107,85 +97,6 @@ class Update:
                     due = time.monotonic() + COMMIT_SECONDS
         finally:
             self._commit(batch)
-
-    def _survey(self, folders: Sequence[Path]) -> tuple[dict[int, PlacedRoot], list[Survey]]:
-        with self._database.writing() as connection:
-            roots = self._root_map.place(connection)
-            for folder in folders:
-                if all(root.path != folder for root in roots.values()):
-                    root = self._root_map.record(connection, folder)
-                    roots[root.id] = root
-            # After a model change, roots that were not named would otherwise drop out of searches.
-            rows = connection.execute(
-                "SELECT DISTINCT root FROM materials WHERE model < ? OR model > ?", [self._model] * 2
-            )
-            outdated = {root for (root,) in rows}
-        chosen = [
-            root
-            for root in roots.values()
-            if not folders or root.id in outdated or any(map(root.path.is_relative_to, folders))
-        ]
-        surveys = []
-        for done, root in enumerate(chosen):
-            self._progress("Scanning", done, len(chosen))
-            scanned = scan(root.path)
-            with self._database.reading() as connection:
-                surveys.append(surveyed := survey_root(connection, root, scanned, roots.values()))
-            self.report.skipped += surveyed.skipped
-            if surveyed.empty and not surveyed.missing:
-                self.report.notes.append(f"No texture sets were found in {root.path}.")
-            self._progress("Scanning", done + 1, len(chosen))
-        return roots, surveys
-
-    def _identify(self, roots: dict[int, PlacedRoot], surveys: Sequence[Survey]) -> None:
-        with self._database.reading() as connection:
-            moves = Moves(connection, surveys, roots)
-        unsure = [found for survey in surveys for found in survey.found if found.touched] + moves.arrivals
-        digests = map_in_order(self._try_digest, unsure, "Comparing", self._progress)
-        for found, digest in zip(unsure, digests, strict=True):
-            found.digest = digest
-        moves.identify()
-
-    def _try_digest(self, found: Found) -> str | None:
-        with suppress(OSError):  # met again, and reported, when the set is embedded
-            return self._digester.digest(found.root.path, found.texture_set)
-        return None
-
-    def _record_places(self, surveys: Sequence[Survey], prune: bool) -> list[Known]:
-        """Record what has moved, returned or gone out of reach, and return what is left to delete."""
-        deleted, held = [], []
-        for absences in (judge_absences(survey, prune=prune) for survey in surveys):
-            deleted += absences.deleted
-            held += [[known.id] for known in absences.held if not known.held]
-            self.report.offline += [known.name for known in absences.held + absences.unreachable]
-            self.report.notes += [absences.note] if absences.note else []
-        with self._database.writing() as connection:
-            connection.executemany("UPDATE materials SET held = 1 WHERE id = ?", held)
-            for survey in surveys:
-                if survey.found and not survey.root.mounted:
-                    self._root_map.record(connection, survey.root.path, survey.root.id)
-                for found in survey.found:
-                    known = found.known
-                    if known and (found.moved or (found.intact and (found.touched or known.held))):
-                        found.store(connection, known.id, known.digest)
-            # Most deletions wait, so that a renamed set can reuse its vector. These free a new set's name.
-            new = {found.stem for survey in surveys for found in survey.found if not found.known}
-            _delete(connection, [known for known in deleted if known.stem in new])
-        self.report.removed = [known.name for known in deleted]
-        return [known for known in deleted if known.stem not in new]
-
-    def _report_left_behind(self, roots: dict[int, PlacedRoot], surveys: Sequence[Survey]) -> None:
-        """Name what a root that has moved did not bring along."""
-        left = {found.known.root for survey in surveys for found in survey.found if found.known}
-        with self._database.reading() as connection:
-            for root in (roots[id_] for id_ in sorted(left - {survey.root.id for survey in surveys})):
-                rest = select_known(connection, "root", root.id)
-                if rest and not holds_files(connection, root.id, root.path):
-                    self.report.offline += [known.name for known in rest]
-                    self.report.notes.append(
-                        f"{len(rest)} of the materials of {root.path} did not turn up with the others. "
-                        "They are kept as offline; remove that root if they are gone for good."
-                    )
 
     def _compute(
         self, digest: Callable[[Job], str], embed: Callable[[Job], Embedding | str], found: Found
@@ -221,10 +132,6 @@ class Update:
                 assert found.digest
                 found.store(connection, material, found.digest)
                 self.report.embedded += computed
-
-
-def _delete(connection: sqlite3.Connection, materials: Sequence[Known]) -> None:
-    connection.executemany("DELETE FROM materials WHERE id = ?", [[known.id] for known in materials])
 
 
 def _inherited_override(connection: sqlite3.Connection, digest: str) -> NormalConvention | None:

@@ -7,23 +7,21 @@ from numbers import Integral
 
 from PIL import Image
 
-from matseek.catalogue import left_behind
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.index import together
 from matseek.index.filtering import EVERYTHING, Filter
-from matseek.index.names import fold
 from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo
 from matseek.materials.texture_set import TextureSet
 
 
 class Browser:
-    """Answers from the user's index and, if there is one, the catalogue."""
+    """Answers from the user's index and, if there are any, the built-in and the synced catalogue."""
 
-    def __init__(self, own: Index, catalogue: Index | None, encoder: Encoder) -> None:
+    def __init__(self, own: Index, catalogues: Sequence[Index], encoder: Encoder) -> None:
         self.folder = own.folder
-        self._own, self._catalogue, self._encoder = own, catalogue, encoder
+        self._own, self._catalogues, self._encoder = own, catalogues, encoder
 
     def browse(
         self, *, only: Filter | None = None, offset: int = 0, limit: int = 100
@@ -32,7 +30,7 @@ class Browser:
         check_count("offset", offset, 0)
         check_count("limit", limit, 0)
         model = self._encoder.fingerprint
-        return together.page(self._own, self._catalogue, model, self._checked(only), int(offset), int(limit))
+        return together.page(self._indexes, model, self._checked(only), int(offset), int(limit))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -41,29 +39,17 @@ class Browser:
 
     def notices(self) -> list[str]:
         """What to tell a user beside results, such as that some materials are left out of them."""
-        if self._catalogue is None and not self._own.database.exists():
+        if not self._catalogues and not self._own.database.exists():
             return [
                 f"There is no library at {self.folder}: make one with `matseek index FOLDER --library DIR`."
             ]
-        notices = self._own_notices()
-        if self._catalogue and self._catalogue.count_outdated(self._encoder.fingerprint):
-            notices.append("The built-in catalogue was made with another model, so it is not searched.")
-        if self._catalogue and (lost := left_behind(self.folder)):
-            notices.append(
-                f"{len(lost):,} of the materials that were synced with another version of matseek are "
-                "not searched. Run `matseek sync` to add them again."
-            )
-        return notices
+        return self._own_notices() + (self._catalogue_notices() if self._catalogues else [])
 
     def materials(self, *, catalogue: bool = False, only: Filter | None = None) -> list[MaterialInfo]:
         """The user's materials by name, offline ones included; then, if asked for, the catalogue's."""
         model, only = self._encoder.fingerprint, self._checked(only)
-        materials = self._own.materials(model, only)
-        if catalogue and self._catalogue:
-            listed = self._catalogue.materials(model, only)
-            owned = self._own.among([fold(info.name) for info in listed])
-            materials += [info for info in listed if fold(info.name) not in owned]
-        return materials
+        listed = together.catalogue_entries(self._indexes, model, only) if catalogue else []
+        return self._own.materials(model, only) + listed
 
     def info(self, name: str) -> MaterialInfo:
         """A material, and how it was read."""
@@ -89,7 +75,7 @@ class Browser:
 
     @property
     def _indexes(self) -> list[Index]:
-        return [self._own, self._catalogue] if self._catalogue else [self._own]
+        return [self._own, *(index for index in self._catalogues if index.database.exists())]
 
     def _checked(self, only: Filter | None) -> Filter:
         if only and only.material_class not in (None, *self.classes):
@@ -101,8 +87,17 @@ class Browser:
         if count := self._own.count_outdated(self._encoder.fingerprint):
             return [
                 f"Another model embedded {count} of the materials in {self.folder}, so they are not "
-                "searched. Run `matseek index` with their drives connected to embed them again."
+                "searched. Use that model, or embed them again: run `matseek index` without a folder, "
+                "with their drives connected."
             ]
+        return []
+
+    def _catalogue_notices(self) -> list[str]:
+        model, (built_in, synced) = self._encoder.fingerprint, self._catalogues
+        if built_in.count_outdated(model):
+            return ["The built-in catalogue was made with another model, so it is not searched."]
+        if synced.database.exists() and synced.count_outdated(model):
+            return ["Materials synced with an earlier model are not searched until you run `matseek sync`."]
         return []
 
     def _unknown(self, name: str) -> MatseekError:

@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from matseek.catalogue import current_catalogue
+from matseek.catalogue import open_catalogues
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
-from matseek.index.reader import Index
+from matseek.index.reader import DOWNLOADS, Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
 from matseek.library.browsing import check_count
@@ -57,12 +57,12 @@ class Library(Finder):
     ) -> None:
         if threads is not None:
             check_count("threads", threads, 1)
-        self.folder = absolute(default_library() if folder is None else _not_blank(folder))
+        home = absolute(default_library() if folder is None else _not_blank(folder))
         local_mounts = {os.fspath(recorded): absolute(local) for recorded, local in (mounts or {}).items()}
         self._model_folder = None if model is None else absolute(model)
-        own = Index(self.folder / INDEX_FILE, local_mounts)
-        catalogue = Index(current_catalogue(self.folder)) if folder is None else None
-        super().__init__(own, catalogue, Encoder(self._model_folder, threads=threads))
+        own = Index(home / INDEX_FILE, local_mounts)
+        catalogues = open_catalogues(home) if folder is None else ()
+        super().__init__(own, catalogues, Encoder(self._model_folder, threads=threads))
 
     def add(
         self,
@@ -163,10 +163,12 @@ class Library(Finder):
     def get(self, name: str, *, resolution: str = "2k", progress: Progress | None = None) -> "Download":
         """Download a material of ambientCG or Poly Haven into this library's folder, and index it."""
         from matseek.export.options import parse_resolution
-        from matseek.vendors.getting import DOWNLOADS, download
+        from matseek.vendors.getting import download
 
-        got = download(self.folder, name, parse_resolution(resolution), progress or silent)
-        home, report = got.folder.parent, self.add(self.folder / DOWNLOADS, progress=progress)
+        downloads = absolute(self.folder / DOWNLOADS)
+        catalogues, size = open_catalogues(self.folder), parse_resolution(resolution)
+        got = download(downloads, catalogues, name, size, progress or silent)
+        home, report = got.folder.parent, self.add(downloads, progress=progress)
         # It has the vendor's name, unless one of the user's own materials had taken that.
         names = [*report.added, *report.updated, *report.relinked, *report.reused]
         for owned in sorted(names, key=lambda each: not each.startswith(got.name)):
@@ -181,7 +183,7 @@ class Library(Finder):
         from matseek.vendors.getting import to_download
 
         size = None if resolution is None else parse_resolution(resolution)
-        return to_download(self.folder, self.info(name), size)
+        return to_download(absolute(self.folder / DOWNLOADS), self.info(name), size)
 
     def with_files(self, name: str, *, resolution: str | None, progress: Progress | None) -> MaterialInfo:
         """A material whose files are at hand, downloaded now if need be."""
@@ -197,14 +199,11 @@ class Library(Finder):
         """Make searchable what `vendors` ("ambientcg", "polyhaven"; else both) have added."""
         from matseek.vendors.syncing import sync_catalogue
 
-        if self._catalogue is None:
+        if not self._catalogues:
             raise MatseekError(
                 f"Only the default library has a catalogue to sync, and {self.folder} is not it."
             )
-        try:
-            return sync_catalogue(self.folder, self._bulk_encoder, vendors, progress or silent)
-        finally:
-            self._catalogue = Index(current_catalogue(self.folder))
+        return sync_catalogue(self.folder, self._bulk_encoder, vendors, progress or silent)
 
     @cached_property
     def _bulk_encoder(self) -> Encoder:

@@ -29,8 +29,8 @@ from matseek.words.query import TextQuery
 
 
 class Finder(Browser):
-    def __init__(self, own: Index, catalogue: Index | None, encoder: Encoder) -> None:
-        super().__init__(own, catalogue, encoder)
+    def __init__(self, own: Index, catalogues: Sequence[Index], encoder: Encoder) -> None:
+        super().__init__(own, catalogues, encoder)
         self._method = cache(partial(load_method, encoder))
 
     def search(
@@ -135,7 +135,7 @@ class Finder(Browser):
         self, query: Query, k: int, only: Filter | None, confidence: Callable[[np.ndarray], np.ndarray]
     ) -> list[Match]:
         model = self._encoder.fingerprint
-        best = together.rank(self._own, self._catalogue, query, model, k, only or EVERYTHING)
+        best = together.rank(self._indexes, query, model, k, only or EVERYTHING)
         confidences = confidence(np.array([score for _, score in best]))
         return [
             Match(

@@ -2,11 +2,11 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from matseek.catalogue import current_catalogue
 from matseek.errors import MatseekError
 from matseek.index.database import Database
 from matseek.index.reader import Index
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from matseek.vendors.vendor import Vendor
 
 USUAL_SIZE = 2  # in K
-DOWNLOADS = "downloads"  # in the library's folder: VENDOR/ID/RESOLUTION
-_UNFINISHED = ".unfinished"  # in that one; a scan passes it over
+_UNFINISHED = ".unfinished"  # among the downloads; a scan passes it over
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,17 @@ class Download:
     fetched: bool  # False if it was there already
 
 
-def download(library: Path, name: str, size: int, progress: Progress) -> Download:
-    """Put a material of ambientCG or Poly Haven, at `size` K, among the downloads of the library there."""
+def download(
+    downloads: Path, catalogues: Sequence[Index], name: str, size: int, progress: Progress
+) -> Download:
+    """Put a material of ambientCG or Poly Haven, at `size` K, in VENDOR/ID/RESOLUTION under `downloads`."""
     from matseek.vendors.fetching import LICENCE, all_vendors
     from matseek.vendors.vendor import IDENTIFIER
 
-    downloads = library / DOWNLOADS
     if not IDENTIFIER.fullmatch(name):
         raise MatseekError(f'"{name}" is not the name of a material of ambientCG or Poly Haven.')
     vendors = all_vendors()
-    if listed := Index(current_catalogue(library)).info(name, ""):
+    if listed := next(filter(None, (catalogue.info(name, "") for catalogue in catalogues)), None):
         name, vendors = listed.name, [vendor for vendor in vendors if vendor.title == listed.source]
     elif not re.fullmatch(r"[A-Za-z]+\d+[A-Za-z]?", name):  # unlike ambientCG's, so Poly Haven is asked first
         vendors.reverse()
@@ -59,11 +59,11 @@ def download(library: Path, name: str, size: int, progress: Progress) -> Downloa
     return Download(asset, folder, f"{size}k", vendor.title, vendor.link(asset), LICENCE, not present)
 
 
-def to_download(library: Path, info: MaterialInfo, size: int | None) -> tuple[str, int] | None:
+def to_download(downloads: Path, info: MaterialInfo, size: int | None) -> tuple[str, int] | None:
     """The id and size to get, if a material has no files or was got smaller than is now asked."""
     if info.source != OWN_SOURCE:
         return info.name, size or USUAL_SIZE
-    if info.folder and info.folder.parent.parent.parent == library / DOWNLOADS:
+    if info.folder and info.folder.parent.parent.parent == downloads:
         sizes = [_size_of(path) for path in info.folder.parent.glob("*k")]
         if info.offline or (size and size > max(sizes, default=0)):
             return info.folder.parent.name, size or _size_of(info.folder) or USUAL_SIZE
@@ -98,7 +98,8 @@ def _install(
         write_side_car(draft, vendor, asset)
         folder = downloads / vendor.key / asset.id / f"{size}k"
         folder.parent.mkdir(parents=True, exist_ok=True)
-        if folder.exists():  # without its colour map
+        if folder.exists():  # without its colour map, but perhaps with files that the user has edited
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
             shutil.rmtree(folder)
         return vendor, draft.rename(folder)
     raise MatseekError(f'No material of {" or ".join(vendor.title for vendor in vendors)} is named "{name}".')

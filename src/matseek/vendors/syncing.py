@@ -1,17 +1,17 @@
-"""Add the vendors' newer materials to the user's copy of the catalogue."""
+"""Make searchable the vendors' materials that the built-in catalogue lacks."""
 
-import shutil
+import json
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from matseek import catalogue
+from matseek.catalogue import listed, open_catalogues
 from matseek.catalogue.listing import insert_listed
 from matseek.encoder import Encoder
 from matseek.errors import MatseekError
-from matseek.index.database import Database
 from matseek.index.embedding import embed
+from matseek.index.filtering import EVERYTHING
 from matseek.index.names import fold
 from matseek.index.reader import Index
 from matseek.progress import Progress, silent
@@ -41,51 +41,44 @@ def sync_catalogue(library: Path, encoder: Encoder, vendors: Sequence[str], prog
     keys = {key.lower().replace(" ", "") for key in ([vendors] if isinstance(vendors, str) else vendors)}
     if unknown := keys - {vendor.key for vendor in offered}:
         raise MatseekError(f"The vendors are ambientcg and polyhaven, not {min(unknown)}.")
-    if Index(catalogue.CATALOGUE_FILE).count_outdated(encoder.fingerprint):
+    built_in, synced = open_catalogues(library)
+    if built_in.count_outdated(encoder.fingerprint):
         raise MatseekError("The built-in catalogue was made with another model, so it cannot be added to.")
     encoder.load()
-    report, database = Sync(), Database(catalogue.synced_catalogue(library))
-    with database.locked(lambda: progress("Waiting for another sync", 0, 0)):
+    report, shipped = Sync(), set(listed(built_in.database.path))
+    with synced.database.locked(lambda: progress("Waiting for another sync", 0, 0)):
         try:
-            _start_copy(database.path)
             for vendor in (vendor for vendor in offered if not keys or vendor.key in keys):
                 report.sources[vendor.title] = vendor.site
-                _sync_vendor(vendor, database, encoder, report, progress)
-            _drop_earlier_copies(library, report)
+                _sync_vendor(vendor, shipped, synced, encoder, report, progress)
         except OSError as error:
-            raise MatseekError(
-                f"Cannot write {error.filename or database.path}: {error.strerror}."
-            ) from error
+            raise MatseekError(f"Cannot write {error.filename or library}: {error.strerror}.") from error
     return report
 
 
-def _start_copy(path: Path) -> None:
-    if not path.exists() and catalogue.CATALOGUE_FILE.exists():
-        shutil.copyfile(catalogue.CATALOGUE_FILE, path.with_suffix(".part")).replace(path)
-
-
-def _drop_earlier_copies(library: Path, report: Sync) -> None:
-    """They are the record of what an upgrade left behind, so they stay until nothing more can come back."""
-    if set(catalogue.left_behind(library).values()) <= (set() if report.failed else report.sources.keys()):
-        for copy in catalogue.earlier_copies(library):
-            copy.unlink()
-
-
 def _sync_vendor(
-    vendor: Vendor, database: Database, encoder: Encoder, report: Sync, progress: Progress
+    vendor: Vendor, shipped: set[str], synced: Index, encoder: Encoder, report: Sync, progress: Progress
 ) -> None:
-    known = catalogue.listed(database.path)
     with Web(vendor.title) as web:
-        listed: dict[str, Asset] = {}
+        assets: dict[str, Asset] = {}
         try:
             for asset in vendor.assets(web):
-                listed[fold(asset.id)] = asset
-                progress(f"Listing {vendor.title}", len(listed), 0)
+                assets[fold(asset.id)] = asset
+                progress(f"Listing {vendor.title}", len(assets), 0)
         except MatseekError as error:
             report.failed[vendor.title] = str(error)
             return
-        new = [asset for name, asset in listed.items() if name not in known]
-        report.known += len(listed) - len(new)
+        wanted = [name for name in assets if name not in shipped]
+        with synced.database.writing() as connection:
+            # What an earlier model embedded is either embedded again below, or no longer needed.
+            connection.execute(
+                "DELETE FROM materials WHERE source = ? AND model != ?"
+                " AND folded_name NOT IN (SELECT value FROM json_each(?))",
+                [vendor.title, encoder.fingerprint, json.dumps(wanted)],
+            )
+        current = synced.replaces(wanted, EVERYTHING, encoder.fingerprint)
+        new = [assets[name] for name in wanted if name not in current]
+        report.known += len(assets) - len(new)
         failures = 0
         for done, asset in enumerate(new):
             progress(f"Sampling {vendor.title}", done, len(new))
@@ -102,7 +95,8 @@ def _sync_vendor(
                 continue
             failures = 0
             embedding, link = embed(encoder, reading), vendor.link(asset.id)
-            with database.writing() as connection:
+            with synced.database.writing() as connection:
+                connection.execute("DELETE FROM materials WHERE folded_name = ?", [fold(asset.id)])
                 insert_listed(
                     connection, asset.id, embedding, source=vendor.title, link=link, tags=asset.tags
                 )
