@@ -14,10 +14,10 @@ from PIL import Image
 from matseek import srgb
 from matseek.materials.reading import read_folder
 from matseek.rendering.light import prefilter
-from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
-from matseek.rendering.panorama import read_panorama
 from matseek.rendering.render import Placement, render
 from matseek.rendering.texture import pack_texture
+from matseek.research.scenes.meshes import Camera, read_mesh, trace_mesh
+from matseek.research.scenes.panorama import read_panorama
 
 SIDE = 512
 

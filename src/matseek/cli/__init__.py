@@ -21,17 +21,19 @@ from matseek.cli import (
     sync,
 )
 from matseek.cli.output import print_error
-from matseek.cli.research import benchmark, benchmark_scale, catalogue, dataset, evaluate, paper, train
+from matseek.cli.research import benchmark, dataset, evaluate, maintain, paper, train
 from matseek.cli.wildcards import expand
 from matseek.errors import MatseekError
 
 _ON_WINDOWS = sys.platform == "win32"
-_FOR_RESEARCH = ("dataset", "train", "evaluate", "paper", "benchmark", "benchmark-scale", "catalogue")
+_FOR_RESEARCH = ("dataset", "train", "evaluate", "paper", "benchmark")
 
 
 class _Commands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        everyday = [name for name in self.commands if name not in _FOR_RESEARCH]
+        everyday = [
+            name for name, each in self.commands.items() if not (each.hidden or name in _FOR_RESEARCH)
+        ]
         for title, names in (("Commands", everyday), ("Commands for research", _FOR_RESEARCH)):
             with formatter.section(title):
                 formatter.write_dl([(name, self.commands[name].get_short_help_str(200)) for name in names])
@@ -66,8 +68,7 @@ app.command()(train.train)
 app.command()(paper.paper)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
-app.command()(benchmark_scale.benchmark_scale)
-app.command()(catalogue.catalogue)
+app.add_typer(maintain.app, name="maintain", hidden=True)
 
 
 def _print_version(wanted: bool) -> None:

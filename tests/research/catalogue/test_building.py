@@ -45,7 +45,7 @@ def test_a_catalogue_lists_the_two_vendors_and_no_local_path(sources):
     [
         ("polyhaven/moss_01/color.png", "not a picture", "color.png"),
         ("classes.csv", "id,class\nTiles001,ceramic\n", "no class for moss_01"),
-        ("manifest.csv", "id,source\n", "no column category, tags"),
+        ("manifest.csv", "id,source\n", "columns id, source, category, tags"),
     ],
 )
 def test_a_failed_build_leaves_the_old_catalogue(sources, file, text, message):

@@ -5,7 +5,7 @@ import OpenImageIO
 import trimesh
 from PIL import Image
 
-from matseek.research.training.noise import smooth_noise
+from matseek.research.scenes.noise import smooth_noise
 
 HUES = [(190, 40, 40), (40, 160, 50), (40, 60, 190), (200, 180, 40), (150, 50, 170), (40, 170, 180)]
 

@@ -11,7 +11,7 @@ from matseek.photos.region import crop_to_mask
 from matseek.research.datasets.pairs import read_pairs
 from matseek.research.datasets.quality import PoorPair, check_likeness, flaw, sample_square
 from matseek.research.datasets.swatch import delight, make_tileable, swatch_sphere
-from matseek.research.training.noise import smooth_noise
+from matseek.research.scenes.noise import smooth_noise
 
 
 def test_a_board_is_found_on_its_background_and_poor_photos_are_dropped(tmp_path):

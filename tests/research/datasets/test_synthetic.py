@@ -12,16 +12,16 @@ from pyarrow import parquet
 from research.datasets.inputs import HUES, write_sources
 
 from matseek.materials.material import Material
-from matseek.rendering.meshes import Camera
 from matseek.rendering.render import Placement
 from matseek.rendering.studio import studio_light
 from matseek.rendering.texture import pack_texture
 from matseek.research.datasets.comparison import mean_error
 from matseek.research.datasets.cycles import CyclesBackend
-from matseek.research.datasets.folder import sole_use
 from matseek.research.datasets.pairs import read_pairs, shard_files
 from matseek.research.datasets.shots import FastBackend, Shot, View
-from matseek.research.training.noise import smooth_noise
+from matseek.research.outputs import sole_use
+from matseek.research.scenes.meshes import Camera
+from matseek.research.scenes.noise import smooth_noise
 
 needs_blender = pytest.mark.skipif(
     not os.environ.get("BLENDER_PYTHON"), reason="set BLENDER_PYTHON to a Python with bpy"

@@ -75,7 +75,7 @@ def test_a_later_run_follows_the_files_and_reports_what_is_missing(bench):
 
 def test_mistakes_name_their_cause(bench):
     assert "It has: a_own, classed, named, no_match" in evaluate(bench, "--set", "typo").err
-    assert "materials.csv: No such file" in evaluate(bench / "named").err
+    assert "has a queries.csv" in evaluate(bench / "named", "--set", "named").err
     write_queries(bench / "named", [("moss", "typo", "")])
     assert "expects typo" in evaluate(bench).err
 

@@ -17,6 +17,7 @@ from matseek.progress import silent
 from matseek.research.datasets.folder import Dataset
 from matseek.research.datasets.pairs import Pair, Picture, Shard, write_shard
 from matseek.research.evaluation.bench import Entry
+from matseek.research.networks.pictures import int8_network, normalised, torch_network
 from matseek.research.paper.cache import PictureCache
 from matseek.research.paper.fitting import embed, pair_loss
 from matseek.research.paper.methods import walk
@@ -24,7 +25,6 @@ from matseek.research.paper.settings import Recipe, Settings
 from matseek.research.paper.tables import verdict
 from matseek.research.paper.towers import Front, LastBlock, Towers, load_backbone
 from matseek.research.paper.training import Trainer
-from matseek.research.pictures import int8_network, normalised, torch_network
 
 
 def picture(number, shift=0):

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 
 from matseek.cli import main
+from matseek.research.networks.distributed import joined
 from matseek.research.paper.fitting import take_gradients
 from matseek.research.paper.settings import Settings
 from matseek.research.paper.towers import Towers
-from matseek.research.training.distributed import joined
 
 # Of odd length, so that the shares differ in size.
 PAIRS = torch.arange(10).view(5, 2)

@@ -3,9 +3,9 @@ import torch
 import trimesh
 
 from matseek.encoder.runtime import open_session
+from matseek.research.scenes.layout import BACKDROP, random_room, trace_layout
 from matseek.research.selection.examples import Examples
 from matseek.research.selection.fitting import VALIDATION, export_network, fit
-from matseek.research.selection.layout import BACKDROP, random_room, trace_layout
 
 
 def test_a_room_has_several_materials_and_follows_its_seed(tmp_path):

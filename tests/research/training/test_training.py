@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import OpenImageIO
@@ -20,12 +21,11 @@ from matseek.errors import MatseekError
 from matseek.materials.reading import read_folder
 from matseek.photos.query import read_region
 from matseek.rendering.studio import index_views
+from matseek.research.scenes.noise import smooth_noise
+from matseek.research.sources import find_sources
 from matseek.research.training import contrastive, run
 from matseek.research.training.head import Head
-from matseek.research.training.noise import smooth_noise
 from matseek.research.training.settings import Settings
-from matseek.research.training.sources import find_sources
-from matseek.workers.devices import choose_device
 
 SETTINGS = """
 material_passes = 1
@@ -40,7 +40,7 @@ hidden = 64
 classifier_steps = 50
 """
 FOLDERS = ("materials", "meshes", "lights", "photos", "pictures")
-TRAIN = ["-m", "matseek", "train", "--labels=labels.csv", "--device=cpu", "--work=work"]
+TRAIN = ["-m", "matseek", "train", "--preset=full", "--labels=labels.csv", "--device=cpu", "--work=work"]
 TRAIN += [f"--{name}={name}" for name in FOLDERS]
 NAMES = [f"Surface{number}" for number in range(12)]
 
@@ -80,6 +80,7 @@ def model(data):
     command = [sys.executable, *TRAIN, "--settings=settings.toml", "--out=model"]
     result = subprocess.run(command, cwd=data, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+    assert "Real photos: yours is" in result.stdout
     return data / "model"
 
 
@@ -88,14 +89,18 @@ def sources_of(data):
     return find_sources(**folders, labels=data / "labels.csv")
 
 
+def run_of(data, settings):
+    return run.Run(sources_of(data), settings, data / "work", tuning=False)
+
+
 def train_again(data, out, progress=lambda *_: None, **changes):
     settings = Settings.read(data / "settings.toml").but(**changes)
-    run.train(sources_of(data), settings, work=data / "work", out=out, device="cpu", progress=progress)
+    run_of(data, settings).train(out, "cpu", progress)
     return (out / "head.onnx").read_bytes()
 
 
 def test_a_run_learns_and_records_its_settings(model):
-    record = json.loads((model / run.RECORD_FILE).read_bytes())
+    record = json.loads((model / "training.json").read_bytes())
     assert (record["settings"]["steps"], record["settings"]["seed"]) == (60, 0)
     assert record["validation"]["render_top1"] > 50  # chance is 8
 
@@ -104,11 +109,11 @@ def test_only_train_materials_are_used(data):
     assert {material.texture_set.name for material in sources_of(data).materials} == set(NAMES)
 
 
-def test_the_exported_int8_head_follows_the_trained_one(data, model):
-    settings = Settings.read(data / "settings.toml")
-    head = Head(settings).eval().requires_grad_(False)
-    head.load_state_dict(torch.load(run.fit_folder(data / "work", sources_of(data), settings) / "head.pt"))
-    trunk, exported = Int8Trunk(prepared_trunk()), Encoder(model)
+def test_the_exported_int8_head_follows_the_trained_one(data, model, tmp_path):
+    with patch.object(run, "export_head", wraps=run.export_head) as export:
+        train_again(data, tmp_path)
+    head = export.call_args.args[0].requires_grad_(False)
+    trunk, exported = Int8Trunk(prepared_trunk()), Encoder(tmp_path)
 
     def trained(views):
         return head(torch.tensor(np.stack([describe(trunk, view) for view in views])))
@@ -141,7 +146,7 @@ def test_an_interrupted_fit_resumes_to_the_same_model(data, model, tmp_path, mon
     monkeypatch.setattr(contrastive, "_ROUND", 10)
     unbroken = train_again(data, tmp_path / "unbroken", steps=30)
     settings = Settings.read(data / "settings.toml").but(steps=30)
-    (run.fit_folder(data / "work", sources_of(data), settings) / "checkpoint.pt").unlink()
+    run_of(data, settings).checkpoint.unlink()
     steps = []
 
     def interrupt_once(stage, done, total):
@@ -158,7 +163,7 @@ def test_an_interrupted_fit_resumes_to_the_same_model(data, model, tmp_path, mon
 def test_two_processes_share_their_negatives_and_so_train_as_one_does(data, model, tmp_path):
     (data / "steady.toml").write_text(SETTINGS + "input_dropout = 0\ndropout = 0\n")
     settings = Settings.read(data / "steady.toml")
-    checkpoint = run.fit_folder(data / "work", sources_of(data), settings) / "checkpoint.pt"
+    checkpoint = run_of(data, settings).checkpoint
 
     def weights():
         saved = torch.load(checkpoint)["network"]["out.weight"]
@@ -186,10 +191,3 @@ def test_bad_settings_are_named(tmp_path, text, cause):
     (tmp_path / "settings.toml").write_text(text)
     with pytest.raises(MatseekError, match=cause):
         Settings.read(tmp_path / "settings.toml")
-
-
-def test_an_absent_device_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device() == "cpu"
-    with pytest.raises(MatseekError, match="no CUDA device"):
-        choose_device("cuda")

@@ -23,6 +23,7 @@ _FUNCTIONS = {
     "files": "searching:warm_files",
     "cold": "searching:cold_search",
     "questions": "asking:other_questions",
+    "browse": "browsing:large_library",
     "http": "serving:over_http",
     "index": "indexing:indexing",
     "export": "exporting:export_glb",

@@ -1,43 +1,31 @@
 """`matseek dataset`."""
 
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from matseek.cli.options import DeviceOption, RayOption
-from matseek.cli.output import counted, print_line, print_table, print_warnings
+from matseek.cli.output import counted, print_line, print_table
 from matseek.cli.progress import ProgressBars
+from matseek.cli.research.options import (
+    BlenderOption,
+    LabelsOption,
+    LightsOption,
+    MaterialsOption,
+    MeshesOption,
+    RequiredBlenderOption,
+    SettingsOption,
+    folder_option,
+)
+from matseek.cli.research.reports import print_dataset
 from matseek.errors import MatseekError
 from matseek.extras import needs_extra
 from matseek.workers.devices import choose_device
 
-if TYPE_CHECKING:
-    from matseek.research.datasets.folder import Dataset
-
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Make training pairs as the MaRI paper does."
 )
-
-
-def folder_option(description: str) -> Any:
-    return typer.Option(metavar="DIR", exists=True, file_okay=False, help=description)
-
-
-MaterialsOption = Annotated[Path, folder_option("Texture sets.")]
-MeshesOption = Annotated[Path, folder_option("glTF or OBJ models, such as an Objaverse download.")]
-LightsOption = Annotated[Path, folder_option("HDR or EXR panoramas.")]
-LabelsOption = Annotated[
-    Path | None,
-    typer.Option(metavar="CSV", help="The materials' id, split and class. Only `train` ones are used."),
-]
-SettingsOption = Annotated[
-    Path | None, typer.Option(metavar="TOML", help="Settings to use in place of the defaults.")
-]
-BlenderOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", envvar="BLENDER_PYTHON", help="A Python with bpy, for Cycles.")
-]
 _OutOption = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write the shards.")]
 _SeedOption = Annotated[int | None, typer.Option(metavar="N", help="0 by default.")]
 _PAPER_SAMPLES = 394_560
@@ -59,7 +47,7 @@ def synthetic(
     ray: RayOption = None,
 ) -> None:
     """Render materials on meshes. The same command carries on after an interruption."""
-    with needs_extra("paper"):
+    with needs_extra("train"):
         from matseek.research.datasets.sources import find_synthetic_sources
         from matseek.research.datasets.synthetic import build_synthetic
         from matseek.research.paper.settings import Settings
@@ -72,7 +60,7 @@ def synthetic(
         made = build_synthetic(
             sources, resolved, out, blender_python=blender_python, workers=workers, ray=ray, progress=progress
         )
-    report(made)
+    print_dataset(made)
 
 
 @app.command()
@@ -100,7 +88,7 @@ def real(
     ray: RayOption = None,
 ) -> None:
     """Mask materials in photos, and put each on a sphere. A rerun carries on after an interruption."""
-    with needs_extra("paper"):
+    with needs_extra("train"):
         from matseek.research.datasets.real import build_real
         from matseek.research.datasets.sources import find_photos
         from matseek.research.paper.settings import Settings
@@ -113,7 +101,7 @@ def real(
     print_line(f"Working on {device}.", err=True)
     with ProgressBars() as progress:
         made = build_real(found, resolved, out, device=device, ray=ray, progress=progress)
-    report(made)
+    print_dataset(made)
 
 
 @app.command()
@@ -122,17 +110,15 @@ def compare(
     meshes: MeshesOption,
     lights: LightsOption,
     out: Annotated[Path, typer.Option(metavar="FILE.png", help="Where to write the side-by-side picture.")],
-    blender_python: Annotated[
-        Path, typer.Option(metavar="FILE", envvar="BLENDER_PYTHON", help="A Python with bpy.")
-    ],
+    blender_python: RequiredBlenderOption,
     shots: Annotated[int, typer.Option(metavar="N", min=1)] = 16,
     settings: SettingsOption = None,
 ) -> None:
     """Render the same shots with both back ends, and say how close they are."""
-    with needs_extra("paper"):
+    with needs_extra("train"):
         from matseek.research.datasets.comparison import compare_backends
-        from matseek.research.datasets.folder import check_apart
         from matseek.research.datasets.sources import find_synthetic_sources
+        from matseek.research.outputs import check_apart
         from matseek.research.paper.settings import Settings
 
     check_apart(out, [materials, meshes, lights])
@@ -154,15 +140,3 @@ def compare(
         ),
     ]
     print_table((f"Over {counted(shots, 'shot')}", "Value"), rows, right=("Value",))
-
-
-def report(dataset: "Dataset") -> None:
-    """A reason that many sources share is said once."""
-    counts, example = Counter(dataset.skipped.values()), {why: name for name, why in dataset.skipped.items()}
-    print_warnings(
-        f"Skipped {example[reason]}{f' and {count - 1:,} more' if count > 1 else ''}: {reason}"
-        for reason, count in counts.most_common()
-    )
-    print_line(
-        f"{dataset.folder} holds {counted(dataset.pairs, 'pair')}, and a contact sheet to check them by."
-    )

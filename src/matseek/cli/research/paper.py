@@ -8,21 +8,22 @@ import typer
 from matseek.cli.options import DeviceOption, ModelOption
 from matseek.cli.output import print_line
 from matseek.cli.progress import ProgressBars
-from matseek.cli.research.dataset import (
+from matseek.cli.research.options import (
+    BenchArgument,
     BlenderOption,
+    CategoriesOption,
     LightsOption,
     MaterialsOption,
     MeshesOption,
     SettingsOption,
     folder_option,
 )
-from matseek.cli.research.evaluate import CategoriesOption
 from matseek.extras import needs_extra
 from matseek.workers.devices import choose_device
 
 
 def paper(
-    bench: Annotated[Path, typer.Argument(metavar="BENCH_DIR", help="The folder that holds materials.csv.")],
+    bench: BenchArgument,
     materials: MaterialsOption,
     meshes: MeshesOption,
     lights: LightsOption,
@@ -41,16 +42,18 @@ def paper(
     device: DeviceOption = None,
 ) -> None:
     """Run the MaRI paper's method, baselines and ablations. A rerun carries on after an interruption."""
-    with needs_extra("paper"):
+    with needs_extra("train"):
         from matseek.encoder import Encoder
         from matseek.research.datasets.sources import find_photos, find_synthetic_sources
         from matseek.research.evaluation.bench import read_bench
+        from matseek.research.outputs import check_apart
         from matseek.research.paper.preset import Inputs
         from matseek.research.paper.settings import Settings
         from matseek.research.paper.study import run_study
         from matseek.research.paper.tables import markdown
         from matseek.research.paper.training import Trainer
 
+    check_apart(work, [materials, meshes, lights, photos])
     resolved, read = Settings.read(settings), read_bench(bench, categories=categories)
     Encoder(model)  # it is scored last, and a wrong folder should not wait until then
     sources = find_synthetic_sources(materials, meshes, lights, bench / "materials.csv")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from matseek.research.training.noise import smooth_noise
+from matseek.research.scenes.noise import smooth_noise
 
 QUERY, SMALL, LARGE = (288, 288), (640, 480), (4000, 3000)
 _GRAIN_ROWS = 250

@@ -11,15 +11,15 @@ import trimesh
 from matseek import srgb
 from matseek.materials.material import Material
 from matseek.rendering.geometry import GBuffer, unit
-from matseek.rendering.meshes import Camera, trace_mesh
 from matseek.rendering.render import Placement, Render, render
 from matseek.rendering.studio import studio_light
 from matseek.rendering.texture import pack_texture
 from matseek.research.benchmarks.timing import Comparison, time_call
 from matseek.research.datasets.cycles import CyclesBackend
 from matseek.research.datasets.shots import Shot, View
-from matseek.research.training.noise import smooth_noise
-from matseek.research.training.shapes import VIEW_SIDE
+from matseek.research.scenes.meshes import Camera, trace_mesh
+from matseek.research.scenes.noise import smooth_noise
+from matseek.research.scenes.shapes import VIEW_SIDE
 
 _VIEWS = 5
 

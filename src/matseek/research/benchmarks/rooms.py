@@ -11,21 +11,32 @@ from PIL import Image
 
 from matseek.materials.material import DEFAULT_ROUGHNESS
 from matseek.materials.reading import read_folder
-from matseek.rendering.meshes import box_projection
-from matseek.research.benchmarks.timing import PEERS, time_process
-from matseek.research.selection.layout import Layout, random_room, trace_layout
-from matseek.research.training.lights import random_light
-from matseek.research.training.noise import log_uniform
+from matseek.research.benchmarks.timing import time_process
+from matseek.research.cycles import ROOMS_SCRIPT
+from matseek.research.evaluation.bench import read_bench
+from matseek.research.scenes.layout import Layout, random_room, trace_layout
+from matseek.research.scenes.lights import random_light
+from matseek.research.scenes.meshes import box_projection
+from matseek.research.scenes.noise import log_uniform
+from matseek.research.sources import files_in
 
 SEED = 60_606
 ROOMS = 12
 SIDE = 384
 
 
-def render_rooms(
+def render_rooms(out: Path, bench: Path, meshes: Path, lights: Path, blender_python: Path) -> list[Path]:
+    """Each NN.jpg, made unless it is there. In NN.parts.png, the sky is 0 and each material has a value."""
+    photos = [out / f"{number:02}.jpg" for number in range(ROOMS)]
+    if not all(photo.exists() for photo in photos):
+        unseen = [entry.path for entry in read_bench(bench).entries if entry.split == "unseen"]
+        _render(out, unseen, files_in(meshes, "mesh"), files_in(lights, "light"), blender_python)
+    return photos
+
+
+def _render(
     out: Path, materials: Sequence[Path], meshes: Sequence[Path], lights: Sequence[Path], blender_python: Path
 ) -> None:
-    """Write NN.jpg and NN.parts.png, whose pixels are 0 for the sky and one value for each material."""
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         for number in range(ROOMS):
@@ -44,7 +55,7 @@ def render_rooms(
             panorama = random_light(random, lights).panoramas[0]
             view = {"panorama": panorama, "light_turn": 0, "camera": astuple(layout.camera), "side": SIDE}
             np.savez(Path(scratch, f"{number:02}.npz"), allow_pickle=False, slots=slots, **view, **surfaces)
-        time_process([blender_python, PEERS / "cycles_rooms.py", scratch])
+        time_process([blender_python, ROOMS_SCRIPT, scratch])
         for picture in Path(scratch).glob("*.jpg"):
             shutil.copy(picture, out)
 

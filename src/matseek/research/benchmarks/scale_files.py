@@ -1,6 +1,5 @@
 """What the test of scale searches. Each file is made once for a model and a size, and kept."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from matseek.encoder import Encoder
 from matseek.index.database import INDEX_FILE, Database
 from matseek.index.filing import refile
 from matseek.progress import Progress
+from matseek.research.benchmarks.filling import fill_index
 from matseek.research.benchmarks.scale_vectors import Seeds, embed_seeds, grow
 
 _HNSW_LINKS = 32  # with FAISS's default breadth of 40 while building
@@ -39,27 +39,12 @@ class Files:
 
     def library(self, size: int) -> Path:
         """Its index file. The material at place 0 has the id 1."""
-        file = self._made(f"library-{size}/{INDEX_FILE}", lambda draft: self._fill(Database(draft), size))
+        file = self._made(
+            f"library-{size}/{INDEX_FILE}",
+            lambda draft: fill_index(draft, self._encoder, np.load(self.vectors(size))),
+        )
         refile(Database(file), self._encoder.fingerprint, self._progress)
         return file
-
-    def _fill(self, database: Database, size: int) -> None:
-        """Entries like the catalogue's, named after their class, without thumbnails."""
-        vectors, listing = (
-            np.load(self.vectors(size)),
-            json.dumps({"source": "Poly Haven", "link": "", "tags": []}),
-        )
-        with database.writing() as connection:
-            connection.executemany(
-                "INSERT INTO materials (name, folded_name, stem, class, model, reading, listing)"
-                " VALUES (?, ?, ?, ?, ?, '{}', ?)",
-                (
-                    (*[f"{kind}_{place:07}"] * 3, kind, self._encoder.fingerprint, listing)
-                    for place, kind in enumerate(map(self._encoder.classify, vectors))
-                ),
-            )
-            connection.executemany("INSERT INTO vectors VALUES (?, ?)", enumerate(map(bytes, vectors), 1))
-            connection.execute("INSERT INTO words (rowid, name) SELECT id, name FROM materials")
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         file = self._folder / name

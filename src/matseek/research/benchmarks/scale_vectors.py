@@ -9,6 +9,7 @@ from matseek.encoder import Encoder
 from matseek.encoder.runtime import open_session
 from matseek.errors import MatseekError
 from matseek.index.schema import VECTOR_TYPE
+from matseek.research.training.shards import stored_subjects
 
 _QUERIES = 1000
 _NEIGHBOURS = 100
@@ -32,13 +33,12 @@ def embed_seeds(work: Path, encoder: Encoder) -> Seeds:
     photos: list[np.ndarray] = []
     rows: dict[tuple[str, int], int] = {}
     for kind in ("material", "variant", "photo"):
-        if not (files := sorted(work.glob(f"features-*/{kind}-00-*.npz"))):
-            raise MatseekError(f"{work} is not a work folder of `matseek train`: it has no {kind} features.")
-        for file in files:
-            with np.load(file) as shard:
-                rows |= {(kind, source): len(views) + row for row, source in enumerate(shard["sources"])}
-                views += list(shard["views"])
-                photos += list(shard["queries"][:, :1].copy())
+        for source, subject_views, queries in stored_subjects(work, kind):
+            rows[kind, source] = len(views)
+            views.append(subject_views)
+            photos.append(queries[:1].copy())
+        if not any(found == kind for found, _ in rows):
+            raise MatseekError(f"{work} is not a work folder of `matseek train --preset full`.")
 
     def embed(output: str, features: list[np.ndarray]) -> np.ndarray:
         return np.stack([head.run([output], {"views": each.astype(np.float32)})[0] for each in features])

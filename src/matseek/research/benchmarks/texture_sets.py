@@ -7,7 +7,7 @@ import numpy as np
 import OpenImageIO
 from PIL import Image
 
-from matseek.research.training.noise import smooth_noise
+from matseek.research.scenes.noise import smooth_noise
 
 # Each map's mean, and the strength of its grain. Poly Haven's 2K JPEGs have 2 to 3.3 MB.
 _MAPS = {

@@ -3,20 +3,18 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-import typer
 from transformers import AutoTokenizer, SiglipModel
 
-from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
+from matseek.encoder import MATERIAL_SIDE
 from matseek.index.database import INDEX_FILE, Database
 from matseek.library import Library
-from matseek.materials.reading import read_material
-from matseek.materials.scanning import scan
 from matseek.rendering.studio import index_views
+from matseek.research.sources import find_materials
 from matseek.research.words.learning import Described, read_descriptions
 
 SIGLIP = "google/siglip-base-patch16-224"
@@ -25,17 +23,16 @@ _DEPTH = 10
 _MIN_RELEVANT = 3
 
 
-def compare(manifest: Path, labels: Path, library: Path) -> None:
-    """mAP@10 of the unseen materials' tags and categories. LIBRARY holds them under their own names."""
+def compare(manifest: Path, labels: Path, library: Path) -> Iterator[str]:
     materials = read_descriptions(manifest, labels, "unseen")
     queries = common_phrases(materials)
-    typer.echo(f"{len(queries)} queries on {len(materials)} materials")
-    typer.echo(f"matseek: {mean_precision(our_rankings(library, materials, queries), materials):.3f}")
+    yield (f"{len(queries)} queries on {len(materials)} materials")
+    yield (f"matseek: {mean_precision(our_rankings(library, materials, queries), materials):.3f}")
     folders = [Library(library).info(each.name).maps["color"].parent for each in materials]
     model = SiglipModel.from_pretrained(SIGLIP).eval()
     vectors = torch.stack([siglip_vector(model, folder) for folder in folders])
     for prompt, rankings in siglip_rankings(model, vectors, materials, queries).items():
-        typer.echo(f'SigLIP, "{prompt}": {mean_precision(rankings, materials):.3f}')
+        yield (f'SigLIP, "{prompt}": {mean_precision(rankings, materials):.3f}')
 
 
 def common_phrases(materials: Sequence[Described]) -> list[str]:
@@ -70,8 +67,9 @@ def our_rankings(library: Path, materials: Sequence[Described], queries: list[st
 @torch.inference_mode()
 def siglip_vector(model: SiglipModel, folder: Path) -> torch.Tensor:
     """Of the flat swatch that our own index sees."""
-    reading = read_material(folder, scan(folder).sets[0], max_side=MATERIAL_SIDE, roles=MATERIAL_ROLES)
-    swatch = torch.tensor(index_views(reading.material)[0].pixels).permute(2, 0, 1)
+    swatch = torch.tensor(index_views(find_materials(folder)[0].read(MATERIAL_SIDE))[0].pixels).permute(
+        2, 0, 1
+    )
     return torch.nn.functional.normalize(model.vision_model(swatch[None] / 127.5 - 1).pooler_output)[0]
 
 
@@ -90,7 +88,3 @@ def siglip_rankings(
             query: [materials[row].name for row in rows] for query, rows in zip(queries, best, strict=True)
         }
     return rankings
-
-
-if __name__ == "__main__":
-    typer.run(compare)

@@ -1,6 +1,6 @@
 """Build the catalogue from a folder of downloaded materials."""
 
-import csv
+import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -20,6 +20,7 @@ from matseek.materials.reading import read_material
 from matseek.materials.scanning import scan
 from matseek.progress import Progress, silent
 from matseek.research.catalogue.finish import guess_finish
+from matseek.research.tables import read_by_id, read_table
 from matseek.workers.pool import map_in_order
 
 # Materials of any other source are left out: only these two have a confirmed licence and a page to link to.
@@ -61,14 +62,15 @@ def build_catalogue(
                 insert_listed(connection, entry.name, embedding, source=source, link=link, tags=entry.tags)
         with closing(sqlite3.connect(draft.path)) as connection:
             connection.execute("VACUUM")
-        draft.path.replace(out)
+        # Copied out first: on Windows, a file keeps the temporary folder's owner-only access.
+        Path(shutil.copyfile(draft.path, out.with_suffix(".partial"))).replace(out)
     return len(entries)
 
 
 def _read_entries(manifest: Path, classes: Path) -> list[_Entry]:
-    class_of = {row["id"]: row["class"] for row in _read_table(classes, {"id", "class"})}
+    class_of = {name: row["class"] for name, row in read_by_id(classes, ("class",)).items()}
     entries: dict[str, _Entry] = {}
-    for row in _read_table(manifest, {"id", "source", "category", "tags"}):
+    for row in read_table(manifest, ("id", "source", "category", "tags")):
         name = row["id"]
         if row["source"] not in _VENDORS:
             continue
@@ -81,17 +83,6 @@ def _read_entries(manifest: Path, classes: Path) -> list[_Entry]:
     if not entries:
         raise MatseekError(f"{manifest} lists no material of {' or '.join(_VENDORS)}.")
     return list(entries.values())
-
-
-def _read_table(file: Path, columns: set[str]) -> list[dict[str, str]]:
-    try:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            reader = csv.DictReader(lines, restval="")
-            if absent := columns.difference(reader.fieldnames or ()):
-                raise MatseekError(f"{file} has no column {', '.join(sorted(absent))}.")
-            return list(reader)
-    except (OSError, UnicodeDecodeError, csv.Error) as error:
-        raise MatseekError(f"Cannot read {file}: {error}") from error
 
 
 def _embed_entry(encoder: Encoder, materials: Path, entry: _Entry) -> Embedding:

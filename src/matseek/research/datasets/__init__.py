@@ -1,1 +1,1 @@
-"""The MaRI paper's training pairs: a masked picture and its material's sphere. Needs the `paper` extra."""
+"""The MaRI paper's training pairs: a masked picture and its material's sphere."""

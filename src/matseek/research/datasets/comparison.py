@@ -9,8 +9,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from matseek import srgb
-from matseek.encoder import MATERIAL_ROLES
-from matseek.materials.reading import read_material
 from matseek.rendering.render import Render
 from matseek.rendering.texture import pack_texture
 from matseek.research.datasets.cycles import CyclesBackend
@@ -42,11 +40,7 @@ def compare_backends(
     fast, renders, seconds = FastBackend(), [], []
     with closing(CyclesBackend(blender_python, settings.samples)) as cycles:
         for place in np.resize(random.permutation(len(sources.materials)), shots):
-            texture_set = sources.materials[place].texture_set
-            reading = read_material(
-                sources.material_root, texture_set, max_side=2 * settings.side, roles=MATERIAL_ROLES
-            )
-            shot, _ = next(scenery.shots(pack_texture(reading.material)))
+            shot, _ = next(scenery.shots(pack_texture(sources.materials[place].read(2 * settings.side))))
             start = time.perf_counter()
             reference = cycles.render(shot)
             seconds.append(time.perf_counter() - start)

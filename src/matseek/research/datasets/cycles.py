@@ -11,11 +11,11 @@ import OpenImageIO
 
 from matseek.errors import MatseekError
 from matseek.rendering import texture
-from matseek.rendering.meshes import box_projection
 from matseek.rendering.render import Render
+from matseek.research.cycles import WORKER_SCRIPT
 from matseek.research.datasets.shots import Shot
+from matseek.research.scenes.meshes import box_projection
 
-_WORKER = Path(__file__).with_name("cycles_worker.py")
 _DONE = b"matseek rendered in "
 
 
@@ -28,8 +28,7 @@ class CyclesBackend:
         self._last: Shot | None = None
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name)
-        # -P: the worker's neighbours must not shadow what Blender imports.
-        command = [str(part) for part in (blender_python, "-P", _WORKER, self._folder, samples)]
+        command = [str(part) for part in (blender_python, WORKER_SCRIPT, self._folder, samples)]
         try:
             self._child = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT

@@ -1,18 +1,16 @@
 """A data set's folder: what it was made from, and the shards that are done."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from matseek.errors import MatseekError
 from matseek.progress import Progress
 from matseek.research.datasets.contact_sheet import write_contact_sheet
 from matseek.research.datasets.pairs import Shard, read_outcome, read_pairs, write_shard
+from matseek.research.outputs import sole_use
 from matseek.research.settings import digest
 from matseek.workers.pool import Files, Workers
 
@@ -26,23 +24,6 @@ class Dataset:
     digest: str  # of its settings and sources
     pairs: int
     skipped: dict[str, str]
-
-
-def check_apart(out: Path, sources: Sequence[Path | None]) -> None:
-    for source in sources:
-        if source and out.resolve().is_relative_to(source.resolve()):
-            raise MatseekError(f"{out} lies inside {source}, which is only to be read. Name another folder.")
-
-
-@contextmanager
-def sole_use(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise MatseekError(f"Another run is writing to {folder}.") from None
-    with lock:
-        yield
 
 
 def build(

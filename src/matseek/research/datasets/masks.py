@@ -15,8 +15,8 @@ from matseek.photos.region import crop_to_mask
 from matseek.published import loading
 from matseek.research.datasets.quality import PoorPair, flaw, is_close_up, sample_square
 from matseek.research.datasets.settings import RealSettings
-from matseek.research.pictures import normalised
-from matseek.research.zero_shot import ZeroShot, surface_of
+from matseek.research.networks.pictures import normalised
+from matseek.research.networks.zero_shot import ZeroShot, surface_of
 
 _POINTS = ((0.5, 0.5), (0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7))
 _MIN_QUALITY, _SAME_REGION = 0.7, 0.7

@@ -12,13 +12,14 @@ from matseek.extras import needs_extra
 from matseek.photos.photo import read_photo
 from matseek.photos.region import Region, crop_to_mask
 from matseek.progress import Progress, silent
-from matseek.research.datasets.folder import Dataset, build, check_apart
+from matseek.research.datasets.folder import Dataset, build
 from matseek.research.datasets.masks import ChosenProposals, Found, GroundedSam
 from matseek.research.datasets.pairs import Pair, Picture, Shard
 from matseek.research.datasets.quality import PoorPair, check_likeness, flaw, sample_square
 from matseek.research.datasets.settings import RealSettings
 from matseek.research.datasets.sources import Folder
 from matseek.research.datasets.swatch import swatch_sphere
+from matseek.research.outputs import check_apart
 from matseek.workers.pool import cluster, processes
 
 _PHOTOS_PER_SHARD = 32
@@ -75,7 +76,7 @@ class _Maker:
     def _sphere(self) -> Callable[[np.ndarray, str], Region]:
         if self._settings.spheres == "swatch":
             return swatch_sphere
-        with needs_extra("zest"):
+        with needs_extra("train"):
             from matseek.research.datasets.zest import ZestSpheres
         return ZestSpheres(self._settings, self._device)
 

@@ -11,14 +11,14 @@ import trimesh
 
 from matseek.errors import MatseekError
 from matseek.rendering.light import Light
-from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
 from matseek.rendering.render import Placement
 from matseek.rendering.texture import Texture
 from matseek.research.datasets.settings import SyntheticSettings
 from matseek.research.datasets.shots import Shot, View
 from matseek.research.datasets.sources import Folder, SyntheticSources
-from matseek.research.training.lights import random_light
-from matseek.research.training.shapes import plain_shape
+from matseek.research.scenes.lights import random_light
+from matseek.research.scenes.meshes import Camera, read_mesh, trace_mesh
+from matseek.research.scenes.shapes import plain_shape
 
 Item = TypeVar("Item")
 

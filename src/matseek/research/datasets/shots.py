@@ -8,9 +8,9 @@ import trimesh
 
 from matseek.rendering.geometry import GBuffer
 from matseek.rendering.light import Light
-from matseek.rendering.meshes import Camera, trace_mesh
 from matseek.rendering.render import Placement, Render, render
 from matseek.rendering.texture import Texture
+from matseek.research.scenes.meshes import Camera, trace_mesh
 
 
 @dataclass(frozen=True, eq=False)

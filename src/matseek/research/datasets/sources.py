@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matseek.research.settings import digest
-from matseek.research.training.sources import SourceMaterial, files_in, find_materials
+from matseek.research.sources import SourceMaterial, files_in, find_materials
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,7 @@ class SyntheticSources:
     lights: Folder
 
     def digest(self) -> str:
-        materials = [
-            (each.texture_set.key, each.texture_set.signature, each.label) for each in self.materials
-        ]
+        materials = [each.state for each in self.materials]
         return digest([materials, self.meshes.digest(), self.lights.digest()])
 
 
@@ -45,11 +43,10 @@ def find_synthetic_sources(
     return SyntheticSources(
         materials,
         chosen,
-        Folder(meshes, files_in(meshes, "mesh", ".glb", ".gltf", ".obj")),
-        Folder(lights, files_in(lights, "light", ".hdr", ".exr")),
+        Folder(meshes, files_in(meshes, "mesh")),
+        Folder(lights, files_in(lights, "light")),
     )
 
 
 def find_photos(photos: Path) -> Folder:
-    suffixes = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".avif", ".tif", ".tiff")
-    return Folder(photos.absolute(), files_in(photos.absolute(), "photo", *suffixes))
+    return Folder(photos.absolute(), files_in(photos.absolute(), "photo"))

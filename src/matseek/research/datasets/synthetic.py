@@ -8,24 +8,23 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
+from matseek.encoder import MATERIAL_SIDE
 from matseek.errors import MatseekError
 from matseek.materials.material import Material
-from matseek.materials.reading import read_material
-from matseek.materials.texture_set import TextureSet
 from matseek.progress import Progress, silent
 from matseek.rendering.render import Render
 from matseek.rendering.studio import sphere_view
 from matseek.rendering.texture import pack_texture
 from matseek.research.datasets.cycles import CyclesBackend
-from matseek.research.datasets.folder import Dataset, build, check_apart
+from matseek.research.datasets.folder import Dataset, build
 from matseek.research.datasets.pairs import Pair, Picture, Shard
 from matseek.research.datasets.scenery import Scenery, scenery_files
 from matseek.research.datasets.settings import SyntheticSettings
 from matseek.research.datasets.shots import Backend, FastBackend
 from matseek.research.datasets.sources import SyntheticSources
-from matseek.research.training.camera import develop
-from matseek.research.training.sources import CLASSES, UNLABELLED, SourceMaterial
+from matseek.research.outputs import check_apart
+from matseek.research.scenes.camera import develop
+from matseek.research.sources import SourceMaterial, class_of
 from matseek.workers.pool import CORES, cluster, processes
 
 _MATERIALS_PER_SHARD = 128
@@ -61,9 +60,9 @@ def make_shard(
         for place in _places(sources, settings, number):
             source = sources.materials[place]
             try:
-                sphere = sphere_picture(sources.material_root, source.texture_set)
+                sphere = sphere_picture(source)
                 # The camera comes closer than the sphere's, so it gets sharper maps.
-                material = _read(sources.material_root, source.texture_set, 2 * settings.side)
+                material = source.read(2 * settings.side)
             except MatseekError as error:
                 shard.skipped[source.texture_set.name] = str(error)
                 continue
@@ -74,9 +73,9 @@ def make_shard(
     return shard
 
 
-def sphere_picture(root: Path, texture_set: TextureSet) -> Picture:
+def sphere_picture(material: SourceMaterial) -> Picture:
     """The sphere that `matseek index` would embed."""
-    return Picture.of_region(sphere_view(_read(root, texture_set, MATERIAL_SIDE)))
+    return Picture.of_region(sphere_view(material.read(MATERIAL_SIDE)))
 
 
 def _places(sources: SyntheticSources, settings: SyntheticSettings, number: int) -> list[int]:
@@ -102,7 +101,7 @@ def _pairs(
     settings: SyntheticSettings,
     address: tuple[int, int],
 ) -> Iterator[Pair]:
-    material_class = None if source.label == UNLABELLED else CLASSES[source.label]
+    material_class = class_of(source.label)
     for view, (shot, record) in enumerate(scenery.shots(pack_texture(material))):
         rendered = backend.render(shot)
         if rendered.mask.any():
@@ -119,10 +118,6 @@ def _photograph(rendered: Render, seed: list[int]) -> Picture:
     random = np.random.default_rng(seed)
     radiance = np.where(rendered.mask[..., None], rendered.radiance, _BACKDROP)
     return Picture.of(develop(random, radiance, rendered.mask, film=random.random() < 0.6), rendered.mask)
-
-
-def _read(root: Path, texture_set: TextureSet, side: int) -> Material:
-    return read_material(root, texture_set, max_side=side, roles=MATERIAL_ROLES).material
 
 
 def _shards_per_pass(sources: SyntheticSources) -> int:

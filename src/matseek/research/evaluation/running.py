@@ -12,10 +12,11 @@ from matseek.errors import MatseekError
 from matseek.folders import cache_folder
 from matseek.library import Library
 from matseek.progress import Progress
-from matseek.research.evaluation.bench import Bench, Change, Entry, QuerySet, family_of
+from matseek.research.evaluation.bench import Bench, Change, Entry, QuerySet, roots_of
 from matseek.research.evaluation.changes import changed
 from matseek.research.evaluation.galleries import Gallery, narrow
 from matseek.research.evaluation.scoring import TOP, Answer, Score, score_set
+from matseek.research.sources import family_of
 
 
 def run_bench(
@@ -29,11 +30,10 @@ def run_bench(
 ) -> Iterator[Score]:
     """Each set's score. The index of the shared materials stays under `work` for the next run."""
     narrowed = [narrow(bench.entries, query_set, gallery) for query_set in bench.sets]
-    roots = _roots(bench.entries)
     work = work or cache_folder() / "evaluation"
-    index = work / hashlib.sha256(b"\0".join(map(os.fsencode, roots))).hexdigest()[:16]
+    index = work / hashlib.sha256(b"\0".join(map(os.fsencode, bench.roots))).hexdigest()[:16]
     shared = Library(index, model=model)
-    shared.add(*roots, prune=True, progress=progress)
+    shared.add(*bench.roots, prune=True, progress=progress)
     for entries, query_set in narrowed:
         if not query_set.own_entries:
             yield _run_set(shared, query_set, entries, change, progress)
@@ -42,12 +42,8 @@ def run_bench(
         with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as copy:
             shutil.copytree(index, copy, dirs_exist_ok=True)
             extended = Library(copy, model=model)
-            extended.add(*_roots(query_set.own_entries), progress=progress)
+            extended.add(*roots_of(query_set.own_entries), progress=progress)
             yield _run_set(extended, query_set, entries + query_set.own_entries, change, progress)
-
-
-def _roots(entries: list[Entry]) -> list[Path]:
-    return sorted({entry.folder.parent for entry in entries})
 
 
 def _run_set(
@@ -84,11 +80,17 @@ def _run_set(
 
 
 def _identify(library: Library, listed: list[Entry]) -> dict[str, Entry | None]:
-    """The entry behind each name in the library, told by its folder, so that names count for nothing."""
-    by_folder = {entry.folder.resolve(): entry for entry in listed}
+    """The entry behind each name in the library, told by its path, so that names count for nothing."""
+    by_path = {_real(entry.path): entry for entry in listed}
     entry_of = {}
     for material in library.materials():
-        folder = material.maps["color"].parent.resolve()
-        holders = (folder, *folder.parents)
-        entry_of[material.name] = next((by_folder[path] for path in holders if path in by_folder), None)
+        color = _real(material.maps["color"])
+        entry_of[material.name] = next(
+            (by_path[path] for path in (color, *color.parents) if path in by_path), None
+        )
     return entry_of
+
+
+def _real(path: Path) -> Path:
+    """A map that links elsewhere still belongs to the folder that it is in."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name

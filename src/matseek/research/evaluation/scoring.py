@@ -86,7 +86,7 @@ def score_set(
         queries=len(answers),
         materials=len(ranked),
         **{metric: _share(outcomes[metric]) for metric in metrics},
-        missing=[entry.folder for entry in listed if entry not in ranked],
+        missing=[entry.path for entry in listed if entry not in ranked],
         outcomes=outcomes,
         groups=[query.material or f"#{place}" for place, query in enumerate(query_set.queries)],
     )

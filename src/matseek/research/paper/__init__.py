@@ -1,1 +1,1 @@
-"""The MaRI paper's recipe, baselines and ablations. Needs the `paper` extra."""
+"""The MaRI paper's recipe, baselines and ablations."""

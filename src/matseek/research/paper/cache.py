@@ -10,7 +10,7 @@ import torch
 
 from matseek.encoder.towers import square_picture
 from matseek.research.datasets.pairs import Picture
-from matseek.research.pictures import Network
+from matseek.research.networks.pictures import Network
 
 _KEY_BYTES = 16
 _BATCH = 32

@@ -18,6 +18,7 @@ class Examples:
     training: torch.Tensor  # a picture's row and its sphere's, for each pair
     validation: torch.Tensor
     classes: dict[int, str | None]  # by the row of every sphere
+    trained_on: set[str]  # the materials of the training pairs
 
 
 def load_examples(dataset: Dataset, cache: PictureCache, recipe: Recipe, progress: Progress) -> Examples:
@@ -37,12 +38,14 @@ def load_examples(dataset: Dataset, cache: PictureCache, recipe: Recipe, progres
 
     training: list[tuple[int, ...]] = []
     validation: list[tuple[int, ...]] = []
-    classes = {}
+    classes, trained_on = {}, set()
     for done, pair in enumerate(read_pairs(dataset.folder), 1):
         if pair.id in wanted:
             rows = (cache.row(pair.picture), cache.row(pair.sphere))
             (validation if pair.id in held_out else training).append(rows)
             classes[rows[1]] = pair.material_class
+            if pair.id not in held_out:
+                trained_on.add(pair.material)
         progress("Running the frozen blocks", done, dataset.pairs)
     cache.flush()
     if len({sphere for _, sphere in training}) < 2:
@@ -50,7 +53,9 @@ def load_examples(dataset: Dataset, cache: PictureCache, recipe: Recipe, progres
             f"Training needs pairs of two materials or more, and {dataset.folder} leaves fewer with a "
             f"data_share of {recipe.data_share} and a validation_share of {recipe.validation_share}."
         )
-    return Examples(torch.tensor(training), torch.tensor(validation, dtype=torch.long).view(-1, 2), classes)
+    return Examples(
+        torch.tensor(training), torch.tensor(validation, dtype=torch.long).view(-1, 2), classes, trained_on
+    )
 
 
 def _draw(seed: int, purpose: str, name: str) -> float:

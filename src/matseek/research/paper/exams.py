@@ -1,7 +1,7 @@
 """Put methods through the benchmark's sets and galleries, once each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +10,7 @@ import torch
 from pydantic import TypeAdapter
 
 from matseek.encoder import Encoder
+from matseek.encoder.trained import FACTS_FILE
 from matseek.errors import MatseekError
 from matseek.materials.scanning import scan
 from matseek.photos.query import read_region
@@ -21,6 +22,7 @@ from matseek.research.evaluation.galleries import Gallery, narrow
 from matseek.research.evaluation.running import run_bench
 from matseek.research.evaluation.scoring import TOP, Answer, Score, score_set
 from matseek.research.settings import digest
+from matseek.research.sources import SourceMaterial
 
 # Queries, spheres and the spheres' entries in; a score for each query and sphere out.
 Scorer = Callable[[Iterator[Picture], Iterator[Picture], list[Entry]], torch.Tensor]
@@ -64,11 +66,13 @@ class Examiner:
         """As `matseek evaluate` does, through a library."""
 
         def sit() -> Score:
-            one = Bench(self._bench.entries, [self._sets[exam.set_name]])
+            one = replace(self._bench, sets=[self._sets[exam.set_name]])
             (score,) = run_bench(one, work=index, model=model, gallery=exam.gallery, progress=self._progress)
             return score
 
-        return self._once(exam, Encoder(model).fingerprint, sit)
+        # Not the fingerprint, which a tuned model shares with the shipped one.
+        facts = Encoder(model).model.head.with_name(FACTS_FILE).read_text(encoding="utf-8")
+        return self._once(exam, facts, sit)
 
     def narrowed(self, exam: Exam) -> tuple[list[Entry], QuerySet]:
         if exam.set_name not in self._sets:
@@ -83,7 +87,7 @@ class Examiner:
     def _once(self, exam: Exam, method: object, sit: Callable[[], Score]) -> Score:
         entries, query_set = self.narrowed(exam)
         materials = [
-            (each.id, each.material_class, each.category, self._stamp(each.folder))
+            (each.id, each.material_class, each.category, self._stamp(each.path))
             for each in entries + query_set.own_entries
         ]
         queries = [
@@ -101,12 +105,12 @@ class Examiner:
         return _SCORE.validate_json(path.read_bytes())
 
     def _sphere(self, entry: Entry) -> Picture:
-        image = self._spheres / f"{digest([entry.id, self._stamp(entry.folder)])}.png"
+        image = self._spheres / f"{digest([entry.id, self._stamp(entry.path)])}.png"
         mask = image.with_suffix(".mask.png")
         if not image.exists():
-            if len(sets := scan(entry.folder).sets) != 1:
-                raise MatseekError(f"{entry.folder} holds {len(sets)} texture sets, not one.")
-            sphere = sphere_picture(entry.folder, sets[0])
+            if len(sets := scan(entry.path).sets) != 1:
+                raise MatseekError(f"{entry.path} holds {len(sets)} texture sets, not one.")
+            sphere = sphere_picture(SourceMaterial(entry.path, sets[0]))
             _write(mask, sphere.mask)
             _write(image, sphere.image)
         return Picture(image.read_bytes(), mask.read_bytes())

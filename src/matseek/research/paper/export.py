@@ -1,24 +1,24 @@
 """Write trained towers as a model folder that `index` and `search` run without PyTorch."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from matseek.encoder.towers import file_digest
-from matseek.encoder.trained import FACTS_FILE, SIDES, write_facts
-from matseek.errors import MatseekError
+from matseek.encoder.trained import SIDES, write_facts
+from matseek.research.networks.pictures import save_graph
+from matseek.research.outputs import write_record
 from matseek.research.paper.examples import Examples
 from matseek.research.paper.fitting import embed
 from matseek.research.paper.towers import Front, load_backbone
 from matseek.research.paper.training import Trained
-from matseek.research.pictures import save_graph
+from matseek.research.training.calibration import fit_confidence
+from matseek.research.training.trials import Trial
 
-RECORD_FILE = "recipe.json"
-_FLAGGED_SHARE, _LOGIT_OF_SURE = 0.1, 3.0
 _CALIBRATION_PAIRS = 2048
 
 
@@ -33,20 +33,11 @@ class _WithClasses(nn.Module):
         return torch.cat([vectors, vectors @ self.centres.T], dim=1)
 
 
-def check_free(out: Path) -> None:
-    """An earlier export is not replaced: a library may have been indexed with it."""
-    if (out / FACTS_FILE).exists() or (not (out / RECORD_FILE).exists() and any(out.glob("[!.]*"))):
-        raise MatseekError(f"{out} holds a model or other files already. Name an empty folder.")
-
-
 def export(trained: Trained, examples: Examples, out: Path) -> None:
     """`examples` give the classes and the scale of confidence."""
-    check_free(out)
-    out.mkdir(parents=True, exist_ok=True)
     recipe, towers = trained.recipe, trained.towers
     fits = {kind: asdict(fit) for kind, fit in trained.fits.items()}
-    record = json.dumps({"recipe": recipe.model_dump(), "stages": fits}, indent=2)
-    (out / RECORD_FILE).write_text(record + "\n", encoding="utf-8")
+    write_record(out, examples.trained_on, preset="mari", settings=recipe.model_dump(), validation=fits)
 
     centres, confidence = _class_centres(trained, examples), _confidence(trained, examples)
     stacked = torch.stack(list(centres.values()))
@@ -72,11 +63,11 @@ def _class_centres(trained: Trained, examples: Examples) -> dict[str, torch.Tens
 
 
 def _confidence(trained: Trained, examples: Examples) -> tuple[float, float]:
-    """0.5 at the score that nine in ten right pairs reach, and 0.95 at their median."""
-    pictures, spheres = (examples.validation if len(examples.validation) else examples.training)[
-        :_CALIBRATION_PAIRS
-    ].T
-    regions = embed(trained.towers.region, trained.cache, pictures)
-    scores = (regions * embed(trained.towers.material, trained.cache, spheres)).sum(dim=1)
-    midpoint = float(scores.quantile(_FLAGGED_SHARE))
-    return round(_LOGIT_OF_SURE / max(float(scores.median()) - midpoint, 0.05), 3), round(midpoint, 4)
+    """As for matseek's own model. A material with no class is a class of its own."""
+    pairs = examples.validation if len(examples.validation) else examples.training
+    pictures, right = pairs[:_CALIBRATION_PAIRS].T
+    spheres = embed(trained.towers.material, trained.cache, torch.tensor(list(examples.classes)))
+    scores = embed(trained.towers.region, trained.cache, pictures) @ spheres.T
+    kinds = {row: name or str(row) for row, name in examples.classes.items()}
+    same = np.array([kinds[row] for row in right.tolist()])[:, None] == np.array(list(kinds.values()))
+    return fit_confidence([Trial(scores, torch.from_numpy(same), signs=scores[:, :0])])[:2]

@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from matseek.research.checkpoints import save_whole
+from matseek.research.networks.checkpoints import save_whole
+from matseek.research.networks.distributed import average_gradients, gather, on_leader, share
 from matseek.research.paper.cache import PictureCache
 from matseek.research.paper.examples import Examples
 from matseek.research.paper.settings import Recipe
 from matseek.research.paper.towers import Towers
-from matseek.research.training.distributed import average_gradients, gather, on_leader, share
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import torch
 
 from matseek.research.datasets.pairs import Picture
 from matseek.research.evaluation.bench import Entry
+from matseek.research.networks.pictures import torch_network
+from matseek.research.networks.zero_shot import PictureReader, ZeroShot, surface_of
 from matseek.research.paper.cache import PictureCache
 from matseek.research.paper.exams import Scorer
 from matseek.research.paper.fitting import embed
 from matseek.research.paper.training import Trained, Trainer
-from matseek.research.pictures import torch_network
-from matseek.research.zero_shot import PictureReader, ZeroShot, surface_of
 
 Describe = Callable[[tuple[str, ...]], torch.Tensor]
 # More than two cosines can differ, so a material in the chosen branch always comes before one outside it.

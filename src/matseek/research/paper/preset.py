@@ -4,14 +4,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from matseek.research.datasets.folder import Dataset, check_apart, sole_use
+from matseek.research.datasets.folder import Dataset
 from matseek.research.datasets.real import build_real
 from matseek.research.datasets.sources import Folder, SyntheticSources
 from matseek.research.datasets.synthetic import build_synthetic
-from matseek.research.paper.export import check_free, export
+from matseek.research.networks.distributed import on_leader
+from matseek.research.outputs import sole_use
+from matseek.research.paper.export import export
 from matseek.research.paper.settings import Settings
-from matseek.research.paper.training import Trained, Trainer
-from matseek.research.training.distributed import on_leader
+from matseek.research.paper.training import Trainer
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,6 @@ class Inputs:
     sources: SyntheticSources
     photos: Folder | None = None
     blender_python: Path | None = None
-
-    def check_apart(self, out: Path) -> None:
-        folders = (self.sources.meshes, self.sources.lights, self.photos)
-        check_apart(out, [self.sources.material_root, *(folder.root for folder in folders if folder)])
 
 
 def make_pairs(inputs: Inputs, settings: Settings, trainer: Trainer) -> tuple[Dataset, Dataset | None]:
@@ -42,20 +39,15 @@ def make_pairs(inputs: Inputs, settings: Settings, trainer: Trainer) -> tuple[Da
     )
 
 
-def train_preset(
-    inputs: Inputs, settings: Settings, trainer: Trainer, out: Path
-) -> tuple[Trained, list[Dataset]]:
+def train_preset(inputs: Inputs, settings: Settings, trainer: Trainer, out: Path) -> list[Dataset]:
     """Write the model to `out`. Whatever the trainer's folder holds of this run is reused.
 
     Under torchrun, every process trains, and the leader does all the rest.
     """
-    inputs.check_apart(trainer.work)
-    inputs.check_apart(out)
-    check_free(out)
     with ExitStack() as held:
         on_leader(lambda: held.enter_context(sole_use(trainer.work)))
         synthetic, real = on_leader(lambda: make_pairs(inputs, settings, trainer))
         trained = trainer.train(settings.recipe, synthetic, real)
         examples = trainer.examples(synthetic, settings.recipe)
         on_leader(lambda: export(trained, examples, out))
-    return trained, [dataset for dataset in (synthetic, real) if dataset]
+    return [dataset for dataset in (synthetic, real) if dataset]

@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from matseek.errors import MatseekError
-from matseek.research.datasets.folder import Dataset, sole_use
+from matseek.research.datasets.folder import Dataset
 from matseek.research.evaluation.bench import Bench
 from matseek.research.evaluation.galleries import Gallery
 from matseek.research.evaluation.scoring import Score
+from matseek.research.networks.zero_shot import PictureReader, ZeroShot
+from matseek.research.outputs import sole_use
 from matseek.research.paper import published
 from matseek.research.paper.exams import Exam, Examiner
 from matseek.research.paper.methods import Frozen, tower_scorer
@@ -19,7 +21,6 @@ from matseek.research.paper.results import Results
 from matseek.research.paper.settings import Recipe, Settings, StudySettings
 from matseek.research.paper.tables import markdown
 from matseek.research.paper.training import Trainer
-from matseek.research.zero_shot import PictureReader, ZeroShot
 
 Run = tuple[str, list[Exam], Callable[[Exam], Score]]
 
@@ -35,7 +36,6 @@ def run_study(
 ) -> Results:
     """Write results.md, results.json and plots to the trainer's folder. `model` is for matseek's row."""
     work = trainer.work
-    inputs.check_apart(work)
     _check_split(bench, inputs)
     with sole_use(work):
         examiner, results = Examiner(bench, work, trainer.progress), _plan(bench, settings.study)
@@ -74,7 +74,7 @@ def run_study(
 
 
 def _check_split(bench: Bench, inputs: Inputs) -> None:
-    kept_back = [entry.folder.resolve() for entry in bench.entries if entry.split != "train"]
+    kept_back = [entry.path.resolve() for entry in bench.entries if entry.split != "train"]
     root = inputs.sources.material_root.resolve()
     used = {
         folder

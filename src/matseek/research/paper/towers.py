@@ -11,8 +11,8 @@ from transformers import AutoModel, Dinov2Model
 from matseek.encoder.trunk_spec import PIXEL_MEAN, PIXEL_STD
 from matseek.errors import MatseekError
 from matseek.published import loading
+from matseek.research.networks.pictures import normalised
 from matseek.research.paper.settings import Recipe
-from matseek.research.pictures import normalised
 
 # Widening a whole batch of tokens at once spends more time on fresh memory than on arithmetic.
 _CHUNK = 32

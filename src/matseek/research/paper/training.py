@@ -9,14 +9,14 @@ import numpy as np
 
 from matseek.progress import Progress
 from matseek.research.datasets.folder import Dataset
+from matseek.research.networks.distributed import on_leader
+from matseek.research.networks.pictures import Network, int8_network, torch_network
 from matseek.research.paper.cache import PictureCache
 from matseek.research.paper.examples import Examples, load_examples
 from matseek.research.paper.fitting import Fit, Stage, fit
 from matseek.research.paper.settings import Recipe
 from matseek.research.paper.towers import Front, Towers, load_backbone
-from matseek.research.pictures import Network, int8_network, torch_network
 from matseek.research.settings import digest
-from matseek.research.training.distributed import on_leader
 
 _REAL_RATE = 0.1
 

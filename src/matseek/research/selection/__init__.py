@@ -1,1 +1,1 @@
-"""Train the network that describes cells, on made-up pictures. Needs the `train` extra."""
+"""Train the network that describes cells, on made-up pictures."""

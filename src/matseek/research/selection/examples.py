@@ -8,7 +8,7 @@ import numpy as np
 from matseek.encoder.features import Int8Trunk
 from matseek.encoder.pretrained import prepared_trunk
 from matseek.research.selection.pictures import PictureMaker
-from matseek.research.training.sources import Sources
+from matseek.research.sources import Sources
 from matseek.selection.cells import patch_tokens
 
 COMPONENTS = 96  # of each block's tokens

@@ -1,7 +1,5 @@
 """Teach the network that a click on a cell selects the cells of its material."""
 
-import io
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -9,12 +7,14 @@ import torch
 from torch.nn import functional
 
 from matseek.encoder.trunk_spec import WIDTH
+from matseek.research.networks.graphs import trace
+from matseek.research.scenes.layout import BACKDROP
 from matseek.research.selection.examples import Examples
-from matseek.research.selection.layout import BACKDROP
 from matseek.research.selection.network import CellNetwork
 from matseek.selection.cells import BLOCKS, CELL_SIDE, COLOUR_FEATURES, cell_colours
 from matseek.selection.grouping import SAME, SHARPNESS
 
+SCENES, EPOCHS, SEED = 1700, 7, 1
 VALIDATION = 120  # the last pictures, which are not trained on
 _BATCH, _CLICKS = 4, 40
 _SLOTS = 10
@@ -77,16 +77,12 @@ def _click_losses(cells: torch.Tensor, shares: torch.Tensor) -> tuple[torch.Tens
 
 def export_network(network: CellNetwork) -> bytes:
     """The graph takes `tokens` and `colours` and gives `cells`, for one picture of any size."""
-    graph = io.BytesIO()
-    sides = {1: "rows", 2: "columns"}
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network.eval(),
-            (torch.zeros(1, 4, 5, len(BLOCKS), WIDTH), torch.zeros(1, 8, 10, COLOUR_FEATURES)),
-            graph,  # type: ignore[arg-type]
-            input_names=["tokens", "colours"],
-            output_names=["cells"],
-            dynamic_axes={"tokens": sides, "colours": {1: "cell_rows", 2: "cell_columns"}},
-            dynamo=False,
-        )
-    return graph.getvalue()
+    rows, columns = torch.export.Dim("rows"), torch.export.Dim("columns")
+    return trace(
+        network,
+        torch.zeros(1, 4, 5, len(BLOCKS), WIDTH),
+        torch.zeros(1, 8, 10, COLOUR_FEATURES),
+        input_names=["tokens", "colours"],
+        output_names=["cells"],
+        dynamic_shapes=({1: rows, 2: columns}, {1: 2 * rows, 2: 2 * columns}),
+    ).model_proto.SerializeToString()

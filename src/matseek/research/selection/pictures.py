@@ -9,24 +9,23 @@ from PIL import Image
 from scipy import ndimage
 
 from matseek import srgb
-from matseek.encoder import MATERIAL_ROLES
 from matseek.materials.material import Material
-from matseek.materials.reading import read_material
+from matseek.photos.photo import read_photo
 from matseek.rendering.geometry import GBuffer
 from matseek.rendering.render import Placement, render
 from matseek.rendering.texture import pack_texture, resize_map
-from matseek.research.selection.layout import (
+from matseek.research.scenes.camera import develop
+from matseek.research.scenes.layout import (
     TracedLayout,
     random_product,
     random_room,
     trace_layout,
 )
-from matseek.research.training.camera import develop
-from matseek.research.training.lights import random_light
-from matseek.research.training.noise import log_uniform, smooth_noise
-from matseek.research.training.queries import random_crop
-from matseek.research.training.sources import Sources
-from matseek.research.training.variants import add_finish, vary
+from matseek.research.scenes.lights import random_light
+from matseek.research.scenes.noise import log_uniform, smooth_noise
+from matseek.research.scenes.photographer import random_crop
+from matseek.research.scenes.variants import add_finish, vary
+from matseek.research.sources import Sources
 
 SIDE = 280
 _PICTURES_PER_LAYOUT = 3
@@ -137,12 +136,9 @@ class PictureMaker:
 
     def _photo(self, side: int, *, close_up: bool) -> np.ndarray:
         photos = self._close_ups if close_up else self._sources.photos
-        with Image.open(photos[self._random.integers(len(photos))].path) as photo:
-            crop = random_crop(self._random, photo.convert("RGB"), smallest=0.7, skew=0.05)
+        photo = Image.fromarray(read_photo(photos[self._random.integers(len(photos))].path))
+        crop = random_crop(self._random, photo, smallest=0.7, skew=0.05)
         return srgb.from_bytes(np.asarray(crop.resize((side, side))))
 
     def _read_material(self, number: int) -> Material:
-        sources = self._sources
-        texture_set = sources.materials[number].texture_set
-        reading = read_material(sources.material_root, texture_set, max_side=128, roles=MATERIAL_ROLES)
-        return replace(reading.material, opacity=None)
+        return replace(self._sources.materials[number].read(128), opacity=None)

@@ -1,1 +1,1 @@
-"""From materials, meshes, lights and photos to a model folder. Needs the `train` extra."""
+"""From materials, meshes, lights and photos to a model folder."""

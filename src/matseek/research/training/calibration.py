@@ -1,10 +1,12 @@
 """Turn scores into confidence: the chance that a first match is the right kind of material."""
 
+from collections.abc import Sequence
+
 import torch
 from torch.nn import functional
 
 from matseek.research.training.examples import Examples, places
-from matseek.research.training.head import SIGNS, Head
+from matseek.research.training.head import Head
 from matseek.research.training.linear_parts import fit_ridge, some
 from matseek.research.training.settings import Settings
 from matseek.research.training.trials import Trial, Trials
@@ -31,17 +33,26 @@ def fit_rivals(head: Head, examples: Examples, settings: Settings) -> None:
 
 
 def calibrate(head: Head, trials: Trials) -> tuple[float, float]:
-    """Fit the head's sureness, and give the slope and midpoint of confidence.
+    """Fit the head's sureness, and give the slope and midpoint of confidence."""
+    slope, midpoint, sureness = fit_confidence([trials.renders, trials.photos])
+    with torch.no_grad():
+        head.sureness.weight.copy_(sureness)
+    return slope, midpoint
+
+
+def fit_confidence(trials: Sequence[Trial]) -> tuple[float, float, torch.Tensor]:
+    """The curve's slope and midpoint, and what each sign adds to a score.
 
     Each query searches all the materials, and a few at random, as in a library that lacks its surface.
     """
-    usable = [trial for trial in (trials.renders, trials.photos) if len(trial.label) >= _ENOUGH_QUERIES]
+    signs = trials[0].signs
+    usable = [trial for trial in trials if len(trial.scores) >= _ENOUGH_QUERIES]
     if not usable:
-        return _USUAL_SLOPE, _USUAL_MIDPOINT
+        return _USUAL_SLOPE, _USUAL_MIDPOINT, signs.new_zeros(signs.shape[1])
     rows = [row for trial in usable for row in _outcomes(trial)]
     scores, signs, right, weights = (torch.cat(column) for column in zip(*rows, strict=True))
     inputs = torch.column_stack([_USUAL_SLOPE * (scores - _USUAL_MIDPOINT), torch.ones_like(scores), signs])
-    usual = torch.eye(2 + SIGNS)[0]
+    usual = torch.eye(inputs.shape[1])[0]
     fitted = usual.clone().requires_grad_()
     optimiser = torch.optim.LBFGS([fitted], max_iter=100, line_search_fn="strong_wolfe")
 
@@ -55,10 +66,9 @@ def calibrate(head: Head, trials: Trials) -> tuple[float, float]:
         return value
 
     optimiser.step(loss)
-    with torch.no_grad():
-        slope = _USUAL_SLOPE * max(float(fitted[0]), 0.1)
-        head.sureness.weight.copy_(fitted[2:] / slope)
-        return round(slope, 3), round(_USUAL_MIDPOINT - float(fitted[1]) / slope, 4)
+    found = fitted.detach()
+    slope = _USUAL_SLOPE * max(float(found[0]), 0.1)
+    return round(slope, 3), round(_USUAL_MIDPOINT - float(found[1]) / slope, 4), found[2:] / slope
 
 
 def small_library(trial: Trial) -> torch.Tensor:
@@ -68,6 +78,6 @@ def small_library(trial: Trial) -> torch.Tensor:
 
 
 def _outcomes(trial: Trial) -> list[tuple[torch.Tensor, ...]]:
-    weights = torch.full([len(trial.label)], 1 / len(trial.label))
+    weights = torch.full([len(trial.scores)], 1 / len(trial.scores))
     firsts = (trial.first(), trial.first(small_library(trial)))
-    return [(scores, trial.reading.signs, right, weights) for scores, right in firsts]
+    return [(scores, trial.signs, right, weights) for scores, right in firsts]

@@ -4,11 +4,11 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from matseek.research.sources import UNLABELLED
 from matseek.research.training.examples import Examples, Lessons, places
 from matseek.research.training.head import Head
 from matseek.research.training.linear_parts import fit_ridge, semantic
 from matseek.research.training.settings import Settings
-from matseek.research.training.sources import UNLABELLED
 
 Domain = tuple[torch.Tensor, torch.Tensor]  # features and labels
 

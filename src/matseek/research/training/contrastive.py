@@ -6,8 +6,8 @@ import torch
 from torch.nn import functional
 
 from matseek.progress import Progress
-from matseek.research.checkpoints import save_whole
-from matseek.research.training.distributed import average_gradients, gather, is_leader, share
+from matseek.research.networks.checkpoints import save_whole
+from matseek.research.networks.distributed import average_gradients, gather, is_leader, share
 from matseek.research.training.examples import Examples
 from matseek.research.training.head import Head
 from matseek.research.training.settings import Settings

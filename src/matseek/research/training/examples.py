@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from matseek.research.sources import Sources
 from matseek.research.training.settings import Settings
 from matseek.research.training.shards import Shard
-from matseek.research.training.sources import Sources
 from matseek.research.training.subjects import PHOTO_TAKES, REAL_PHOTO_TAKES, is_held_out
 
 

@@ -9,9 +9,9 @@ from torch.nn import functional
 from matseek.encoder.color_statistics import COLOR_FEATURES
 from matseek.encoder.features import FEATURES
 from matseek.encoder.trunk_spec import POOLED_BLOCKS, TRUNK_FEATURES, WIDTH
+from matseek.research.sources import CLASSES
 from matseek.research.training.phrases import PHRASES
 from matseek.research.training.settings import Settings
-from matseek.research.training.sources import CLASSES
 
 PART = 256
 DIMENSIONS = 512

@@ -12,8 +12,8 @@ from matseek.encoder import MATERIAL_SIDE
 from matseek.photos.photo import read_photo
 from matseek.photos.query import read_region
 from matseek.photos.region import Region, crop_to_mask
-from matseek.research.training.noise import log_uniform
-from matseek.research.training.sources import UNLABELLED, Sources
+from matseek.research.scenes.noise import log_uniform
+from matseek.research.sources import UNLABELLED, Sources
 from matseek.research.training.subjects import SubjectMaker
 
 LessonKind = Literal["picture-lesson", "photo-lesson", "render-lesson"]

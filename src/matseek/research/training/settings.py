@@ -4,6 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from matseek.encoder.trained import SHIPPED_MODEL
+from matseek.research.outputs import read_record
 from matseek.research.settings import Checked
 
 Half = Annotated[float, Field(ge=0, le=0.5)]
@@ -15,7 +17,7 @@ class Settings(Checked):
     # How often each source becomes a subject, and how many made-up photos each subject gets.
     material_passes: PositiveInt = 2
     careless_passes: NonNegativeInt = 1
-    variant_passes: PositiveInt = 1
+    variant_passes: NonNegativeInt = 1
     invented_passes: NonNegativeInt = 1
     photo_passes: PositiveInt = 1
     material_queries: PositiveInt = 8
@@ -51,3 +53,24 @@ class Settings(Checked):
     render_bar: float = 0.3
     photo_bar: float = 0.6
     rival_weight: NonNegativeFloat = 0.8
+
+
+class Tuning(Checked):
+    """What tuning the shipped model may change of its settings. Faster learning forgets real photos."""
+
+    seed: NonNegativeInt = 0
+    material_passes: PositiveInt = 2
+    careless_passes: NonNegativeInt = 1
+    validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    steps: PositiveInt = 200
+    batch: Annotated[int, Field(ge=2)] = 128
+    learning_rate: PositiveFloat = 4e-4
+
+    def in_full(self) -> Settings:
+        return shipped_settings().but(
+            **self.model_dump(), variant_passes=0, invented_passes=0, weight_decay=0
+        )
+
+
+def shipped_settings() -> Settings:
+    return Settings(**read_record(SHIPPED_MODEL)["settings"])

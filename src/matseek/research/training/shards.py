@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -13,13 +14,14 @@ from threadpoolctl import threadpool_limits
 from matseek.encoder.features import Int8Trunk, Trunk, describe
 from matseek.encoder.pretrained import prepared_trunk
 from matseek.progress import Progress
+from matseek.research.sources import Sources
 from matseek.research.training.lessons import LessonKind, lesson_photos, make_lessons
 from matseek.research.training.settings import Settings
-from matseek.research.training.sources import Sources
 from matseek.research.training.subjects import Kind, SubjectMaker
 from matseek.workers.pool import CORES, processes
 
 _SOURCES_PER_SHARD = 96
+_SECONDS_A_PICTURE, _SECONDS_A_LESSON = 0.1, 0.5
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,28 @@ def plan_shards(sources: Sources, settings: Settings) -> list[Shard]:
     return sorted(shards, key=lambda shard: (shard.repeat, shard.places.start))
 
 
-def write_shards(folder: Path, sources: Sources, settings: Settings, device: str, progress: Progress) -> None:
-    """Make the shards that `folder` lacks, on all cores."""
+def core_seconds(shard: Shard, settings: Settings) -> float:
+    """Roughly, for a laptop's core."""
+    queries = settings.material_queries if shard.kind == "material" else settings.other_queries
+    return len(shard.places) * (_SECONDS_A_LESSON if shard.is_lesson else (2 + queries) * _SECONDS_A_PICTURE)
+
+
+def stored_subjects(work: Path, kind: Kind) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """The source, views and queries of each subject in the first pass of any run in a work folder."""
+    for file in sorted(work.glob(f"features-*/{kind}-00-*.npz")):
+        with np.load(file) as shard:
+            yield from zip(shard["sources"], shard["views"], shard["queries"], strict=True)
+
+
+def write_shards(
+    folder: Path, shards: list[Shard], sources: Sources, settings: Settings, device: str, progress: Progress
+) -> None:
+    """On all cores."""
     folder.mkdir(parents=True, exist_ok=True)
-    missing = [shard for shard in plan_shards(sources, settings) if not (folder / shard.file_name).exists()]
     prepared_trunk()
     with processes(CORES) as workers:
         write = workers.host(partial(write_shard, folder, sources, settings, device), lambda shard: ())
-        for _ in workers.map(write, missing, "Rendering", progress):
+        for _ in workers.map(write, shards, "Rendering", progress):
             pass
 
 

@@ -10,19 +10,18 @@ import numpy as np
 from PIL import Image
 
 from matseek import srgb
-from matseek.encoder import MATERIAL_ROLES, MATERIAL_SIDE
+from matseek.encoder import MATERIAL_SIDE
 from matseek.materials.material import Material
-from matseek.materials.reading import read_material
 from matseek.photos.photo import read_photo
 from matseek.photos.region import Region, crop_to_mask
 from matseek.rendering.studio import index_views
 from matseek.rendering.texture import pack_texture
-from matseek.research.training.invented import INVENTORS, random_class
-from matseek.research.training.queries import Photographer, random_crop
+from matseek.research.scenes.invented import INVENTORS, random_class
+from matseek.research.scenes.photographer import Photographer, random_crop
+from matseek.research.scenes.shapes import hard_shape, random_shape, soft_shape
+from matseek.research.scenes.variants import add_finish, vary
+from matseek.research.sources import CLASSES, SourceMaterial, SourcePhoto, Sources
 from matseek.research.training.settings import Settings
-from matseek.research.training.shapes import hard_shape, random_shape, soft_shape
-from matseek.research.training.sources import CLASSES, UNLABELLED, SourceMaterial, SourcePhoto, Sources
-from matseek.research.training.variants import add_finish, vary
 
 Kind = Literal["material", "careless", "variant", "invented", "photo"]
 # A photo's queries run in fours: two looks at the photo itself, then two renders of it as a texture.
@@ -99,8 +98,9 @@ class SubjectMaker:
     def _variant(self) -> Subject:
         base, other = self.random.choice(len(self._variant_odds), 2, p=self._variant_odds)
         label = self.sources.materials[base].label
-        name = "other" if label == UNLABELLED else CLASSES[label]
-        material = vary(self.random, self.read(base, MATERIAL_SIDE), name, self.read(other, MATERIAL_SIDE))
+        material = vary(
+            self.random, self.read(base, MATERIAL_SIDE), CLASSES[label], self.read(other, MATERIAL_SIDE)
+        )
         return Subject(base, index_views(material), self._queries(material, self._settings.other_queries))
 
     def _photo(self, place: int) -> Subject:
@@ -133,7 +133,4 @@ class SubjectMaker:
         ]
 
     def read(self, place: int, side: int) -> Material:
-        texture_set = self.sources.materials[place].texture_set
-        return read_material(
-            self.sources.material_root, texture_set, max_side=side, roles=MATERIAL_ROLES
-        ).material
+        return self.sources.materials[place].read(side)

@@ -9,12 +9,12 @@ import torch
 
 from matseek.encoder.towers import square_picture
 from matseek.photos.region import Region
-from matseek.research.checkpoints import save_whole
-from matseek.research.pictures import int8_network, torch_network
+from matseek.research.networks.checkpoints import save_whole
+from matseek.research.networks.pictures import int8_network, torch_network
+from matseek.research.networks.zero_shot import ZeroShot
 from matseek.research.settings import digest
+from matseek.research.sources import CLASSES
 from matseek.research.training.phrases import PHRASES
-from matseek.research.training.sources import CLASSES
-from matseek.research.zero_shot import ZeroShot
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 
 from matseek.research.training.calibration import small_library
-from matseek.research.training.trials import NOTHING, Trials
+from matseek.research.training.trials import Trials
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ def validate(trials: Trials, midpoint: float) -> Validation:
     found = trials.right_material.gather(1, best.indices)
     present, missing = best.values[usual, 0], renders.first(~trials.same_family)[0][usual]
     photo_scores, photo_right = photos.first()
-    flagged, has_class = photo_scores < midpoint, photos.label != NOTHING
+    flagged, has_class = photo_scores < midpoint, trials.has_class
     few_scores, few_right = photos.first(small_library(photos))
     return Validation(
         render_queries=int(usual.sum()),
         render_top1=_percent(found[usual, 0]),
         render_top5=_percent(found[usual].any(dim=1)),
         careless_top1=_percent(found[trials.careless, 0]),
-        photo_queries=len(photos.label),
+        photo_queries=len(has_class),
         photo_class=_percent(photo_right[has_class]),
         right_renders_flagged=_percent(present[found[usual, 0]] < midpoint),
         right_photos_flagged=_percent(flagged[photo_right]),

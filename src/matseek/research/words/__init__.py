@@ -1,1 +1,1 @@
-"""Learn what words look like. Needs the `train` extra."""
+"""Learn what words look like."""

@@ -1,6 +1,5 @@
 """Fit a classifier to every word that describes a few of the training materials."""
 
-import csv
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from matseek.errors import MatseekError
 from matseek.index.names import words_in
+from matseek.research.tables import read_by_id
 from matseek.research.words.colours import COLOURS
 from matseek.research.words.meanings import is_plain
 from matseek.words.looks import Looks
@@ -41,16 +40,14 @@ class Described:
 
 def read_descriptions(manifest: Path, labels: Path, split: str) -> list[Described]:
     """The materials of one split. The columns are id, category and tags; and id, split and class."""
-    try:
-        with labels.open(newline="", encoding="utf-8-sig") as file:
-            classes = {row["id"]: row["class"] for row in csv.DictReader(file) if row["split"] == split}
-        with manifest.open(newline="", encoding="utf-8-sig") as file:
-            rows = [row for row in csv.DictReader(file) if row["id"] in classes]
-        return [
-            Described(row["id"], _phrases(row["category"], row["tags"]), classes[row["id"]]) for row in rows
-        ]
-    except (UnicodeDecodeError, csv.Error, KeyError) as error:
-        raise MatseekError(f"Cannot read {manifest} and {labels}: {error!r}") from error
+    classes = {
+        name: row for name, row in read_by_id(labels, ("split", "class")).items() if row["split"] == split
+    }
+    return [
+        Described(name, _phrases(row["category"], row["tags"]), classes[name]["class"])
+        for name, row in read_by_id(manifest, ("category", "tags")).items()
+        if name in classes
+    ]
 
 
 def _phrases(category: str, tags: str) -> tuple[str, ...]:

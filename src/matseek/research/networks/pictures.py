@@ -9,7 +9,7 @@ import onnx
 import torch
 
 from matseek.encoder.runtime import open_session
-from matseek.research.graphs import quantise, trace
+from matseek.research.networks.graphs import quantise, trace
 
 Network = Callable[[np.ndarray], np.ndarray]
 

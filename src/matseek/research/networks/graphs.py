@@ -12,10 +12,10 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 
-def trace(module: torch.nn.Module, example: torch.Tensor, **options: Any) -> torch.onnx.ONNXProgram:
+def trace(module: torch.nn.Module, *examples: torch.Tensor, **options: Any) -> torch.onnx.ONNXProgram:
     """`options` are those of `torch.onnx.export`."""
     with _quietly():
-        program = torch.onnx.export(module.eval(), (example,), verbose=False, **options)
+        program = torch.onnx.export(module.eval(), examples, verbose=False, **options)
     assert program is not None
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
     for node in program.model.graph:

@@ -6,9 +6,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-
-sys.path.append(str(Path(__file__).parents[2] / "datasets"))  # this Python has no matseek
-
 from cycles_worker import Stage
 
 

@@ -10,9 +10,9 @@ import trimesh
 from embreex import mesh_construction, rtcore_scene
 
 from matseek.rendering.geometry import VIEW, GBuffer
-from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
-from matseek.research.training.noise import log_uniform
-from matseek.research.training.shapes import plain_shape
+from matseek.research.scenes.meshes import Camera, read_mesh, trace_mesh
+from matseek.research.scenes.noise import log_uniform
+from matseek.research.scenes.shapes import plain_shape
 
 BACKDROP = -1
 _FLOOR, _WALL, _FIRST_FREE = 0, 1, 2

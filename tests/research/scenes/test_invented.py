@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matseek.research.training.invented import INVENTORS
+from matseek.research.scenes.invented import INVENTORS
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -9,12 +9,12 @@ import trimesh
 from matseek import srgb
 from matseek.errors import MatseekError
 from matseek.rendering.geometry import OPENNESS
-from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
 from matseek.rendering.render import render
 from matseek.rendering.studio import studio_light
 from matseek.rendering.texture import pack_texture
 from matseek.research.benchmarks.rendering import cycles_views, sample_scene
-from matseek.research.training.shapes import VIEW_SIDE
+from matseek.research.scenes.meshes import Camera, read_mesh, trace_mesh
+from matseek.research.scenes.shapes import VIEW_SIDE
 
 
 def test_a_ball_covers_the_angle_that_it_subtends():

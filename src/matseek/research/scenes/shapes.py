@@ -8,8 +8,8 @@ import numpy as np
 import trimesh
 
 from matseek.rendering.geometry import GBuffer, sphere
-from matseek.rendering.meshes import Camera, read_mesh, trace_mesh
-from matseek.research.training.noise import log_uniform, smooth_noise
+from matseek.research.scenes.meshes import Camera, read_mesh, trace_mesh
+from matseek.research.scenes.noise import log_uniform, smooth_noise
 
 VIEW_SIDE = 256
 _MESH_SHARE = 0.4
@@ -22,7 +22,7 @@ def random_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer
     while True:
         elevation, azimuth = random.uniform(0.05, 0.9), random.uniform(0, 2 * np.pi)
         if random.random() < _MESH_SHARE:
-            mesh = read_mesh(meshes[int(random.integers(len(meshes)))])
+            mesh = _some_mesh(random, meshes)
         else:
             kind = random.choice(["box", "cylinder", "cloth", "floor", "wall"])
             mesh = plain_shape(random, kind)
@@ -54,12 +54,12 @@ def soft_shape(random: np.random.Generator) -> GBuffer:
 def hard_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer:
     """One object, or a heap of small ones."""
     if random.random() < 0.5:
-        return _close_view(random, read_mesh(meshes[int(random.integers(len(meshes)))]))
+        return _close_view(random, _some_mesh(random, meshes))
     pieces = (
         lambda: trimesh.creation.torus(0.4, random.uniform(0.06, 0.18), 24, 12),
         lambda: trimesh.creation.icosphere(2).apply_scale(random.uniform(0.2, 0.5, 3)),
         lambda: trimesh.creation.cylinder(random.uniform(0.05, 0.3), random.uniform(0.2, 2), sections=20),
-        lambda: read_mesh(meshes[int(random.integers(len(meshes)))]),
+        lambda: _some_mesh(random, meshes),
     )
     size = random.uniform(0.25, 0.6)
     piece = pieces[random.integers(len(pieces))]().apply_scale(size)
@@ -70,6 +70,15 @@ def hard_shape(random: np.random.Generator, meshes: Sequence[Path]) -> GBuffer:
         for _ in range(min(round(5 / size**2), max(2, _MAX_FACES // len(piece.faces))))
     ]
     return _close_view(random, cast(trimesh.Trimesh, trimesh.util.concatenate(heap)))
+
+
+def _some_mesh(random: np.random.Generator, meshes: Sequence[Path]) -> trimesh.Trimesh:
+    """With none to draw from, a ring or an egg."""
+    if meshes:
+        return read_mesh(meshes[int(random.integers(len(meshes)))])
+    if random.random() < 0.5:
+        return trimesh.creation.torus(0.32, random.uniform(0.1, 0.2), 48, 24)
+    return trimesh.creation.icosphere(3).apply_scale(random.uniform(0.3, 0.5, 3))
 
 
 def _close_view(random: np.random.Generator, mesh: trimesh.Trimesh) -> GBuffer:

@@ -10,7 +10,7 @@ from matseek import srgb
 from matseek.materials.material import Material
 from matseek.rendering.geometry import unit
 from matseek.rendering.texture import resize_map
-from matseek.research.training.noise import log_uniform, smooth_noise
+from matseek.research.scenes.noise import log_uniform, smooth_noise
 
 # These come in any colour; the rest keep near their natural ones.
 _DYED = ("fabric", "leather", "plastic", "rubber", "ceramic", "paper")

@@ -9,7 +9,7 @@ from transformers import AutoModel, AutoTokenizer, ImageProcessingMixin
 
 from matseek.errors import MatseekError
 from matseek.published import loading
-from matseek.research.pictures import normalised
+from matseek.research.networks.pictures import normalised
 
 
 class PictureReader(torch.nn.Module):

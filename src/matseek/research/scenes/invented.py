@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from matseek import srgb
 from matseek.materials.material import Material
 from matseek.rendering.geometry import unit
-from matseek.research.training.noise import log_uniform
+from matseek.research.scenes.noise import log_uniform
 
 _SIDE = 256
 _Y, _X = np.mgrid[:_SIDE, :_SIDE].astype(np.float32) / _SIDE

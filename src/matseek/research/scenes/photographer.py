@@ -12,9 +12,9 @@ from matseek.photos.region import Region, crop_to_mask
 from matseek.rendering.geometry import GBuffer, swatch
 from matseek.rendering.render import Placement, render
 from matseek.rendering.texture import Texture
-from matseek.research.training.camera import develop
-from matseek.research.training.lights import random_light
-from matseek.research.training.noise import log_uniform, smooth_noise
+from matseek.research.scenes.camera import develop
+from matseek.research.scenes.lights import random_light
+from matseek.research.scenes.noise import log_uniform, smooth_noise
 
 _POOL = 28
 _CLOSE_UP_SIDE = 208

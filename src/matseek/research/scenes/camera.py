@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from matseek import srgb
-from matseek.research.training.noise import log_uniform, smooth_noise
+from matseek.research.scenes.noise import log_uniform, smooth_noise
 
 _MID_GREY = 0.18
 

@@ -1,4 +1,4 @@
-"""`matseek benchmark-scale`."""
+"""The commands of `matseek maintain` that measure what needs the project's training data."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -9,18 +9,55 @@ import typer
 from matseek.cli.options import JsonOption, ModelOption
 from matseek.cli.output import print_json, print_line, print_table
 from matseek.cli.progress import ProgressBars
+from matseek.cli.research.options import (
+    BenchArgument,
+    LabelsArgument,
+    LightsOption,
+    ManifestArgument,
+    MeshesOption,
+    RequiredBlenderOption,
+    file_argument,
+)
 from matseek.extras import needs_extra
 
 _SIZES = [1_000, 10_000, 20_000, 100_000, 1_000_000]
+_Indexed = Annotated[Path, file_argument("LIBRARY", "Holds those materials under their own names.")]
 
 
-def benchmark_scale(
-    work: Annotated[
-        Path,
-        typer.Argument(
-            metavar="WORK", exists=True, file_okay=False, help="A work folder of `matseek train`."
-        ),
-    ],
+def score_clicks(bench: BenchArgument, library: _Indexed) -> None:
+    """Click the innermost pixel of each mask in the benchmark's `unseen` set."""
+    with needs_extra("train"):
+        from matseek.research.benchmarks.selecting import clicks
+
+    print_line(clicks(bench, library))
+
+
+def score_parts(
+    bench: BenchArgument,
+    meshes: MeshesOption,
+    lights: LightsOption,
+    keep: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to keep the rooms.")],
+    blender_python: RequiredBlenderOption,
+) -> None:
+    """Split Cycles rooms of the benchmark's `unseen` materials, and count the large parts recovered."""
+    with needs_extra("train"):
+        from matseek.research.benchmarks.rooms import render_rooms
+        from matseek.research.benchmarks.selecting import parts
+
+    print_line(parts(render_rooms(keep, bench, meshes, lights, blender_python)))
+
+
+def score_words(manifest: ManifestArgument, labels: LabelsArgument, library: _Indexed) -> None:
+    """mAP@10 of the `unseen` materials' tags and categories, with their names hidden, beside SigLIP."""
+    with needs_extra("train"):
+        from matseek.research.benchmarks.wording import compare
+
+    for line in compare(manifest, labels, library):
+        print_line(line)
+
+
+def time_scale(
+    work: Annotated[Path, file_argument("WORK", "A work folder of `matseek train --preset full`.")],
     keep: Annotated[
         Path,
         typer.Option(metavar="DIR", file_okay=False, help="Where to keep the test's files: 5 KB a material."),
@@ -38,7 +75,7 @@ def benchmark_scale(
     """Time search among up to a million materials, beside NumPy and FAISS's HNSW."""
     from matseek.encoder import Encoder
 
-    with needs_extra("paper"):
+    with needs_extra("train"):
         from matseek.research.benchmarks import scale, scale_files
 
     encoder, sizes = Encoder(model), sorted(sizes or _SIZES)

@@ -1,0 +1,1 @@
+"""What the recipes share of PyTorch: published models, ONNX export, checkpoints and torchrun."""

@@ -1,0 +1,1 @@
+"""Made-up shapes, lights, materials and cameras, from which photos are made up."""
