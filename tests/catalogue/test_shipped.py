@@ -20,7 +20,7 @@ def test_it_is_whole_small_and_made_by_the_shipped_model(library):
     listed = library.materials(catalogue=True)
     assert Counter(info.source for info in listed) == {"ambientCG": 1553, "Poly Haven": 748}
     assert all(info.link.endswith(f"/a/{info.name}") and info.tags for info in listed)
-    assert not any(info.outdated for info in listed), "rebuild it with `matseek catalogue`"
+    assert not any(info.outdated for info in listed), "rebuild it with `matseek maintain catalogue`"
     assert CATALOGUE_FILE.stat().st_size < 12e6
 
 

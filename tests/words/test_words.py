@@ -32,7 +32,7 @@ def found(library, text):
 
 
 def test_the_shipped_looks_belong_to_the_shipped_model(library):
-    assert library.text_notices() == [], "learn them again with `python -m matseek.research.words`"
+    assert library.text_notices() == [], "learn them again with `matseek maintain words`"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from matseek.encoder.color_statistics import COLOR_FEATURES
+from matseek.encoder.color_statistics import COLOR_FEATURES, MEDIAN_COLOR
 from matseek.encoder.features import FEATURES
 from matseek.encoder.trunk_spec import POOLED_BLOCKS, TRUNK_FEATURES, WIDTH
 from matseek.research.sources import CLASSES
@@ -15,7 +15,11 @@ from matseek.research.training.settings import Settings
 
 PART = 256
 DIMENSIONS = 512
-SURFACE = DIMENSIONS - len(CLASSES)
+# Of lightness, redness and blueness. Lightness counts for less, as a photo's exposure is not known.
+_TONE_SPANS = (1.2, 0.5, 0.5)
+# Keeps a tone small beside the surface, so that a material's score against itself stays about 1.
+_TONE_SCALE = 0.1
+SURFACE = DIMENSIONS - len(CLASSES) - len(_TONE_SPANS) - 1
 # The class token and the last two pooled blocks.
 SEMANTIC = torch.cat(
     [torch.arange(WIDTH), torch.arange(WIDTH * (2 * len(POOLED_BLOCKS) - 3), TRUNK_FEATURES)]
@@ -35,13 +39,14 @@ class Reading(NamedTuple):
     classes: torch.Tensor  # log-probabilities
     photo: torch.Tensor  # the chance that it is a real photo, and not a render
     signs: torch.Tensor  # of a photo: that it is one, how clear its class is, and how well any phrase fits
+    tone: torch.Tensor
 
 
 class Head(nn.Module):
-    """A material's vector is its surface, then its class probabilities.
+    """A material's vector is its surface, its tone and the square of that, then its class probabilities.
 
     A query has two rows, and the better one gives the score. The first looks for this very surface. The
-    second, for when the library lacks it, looks for the nearest one of the right kind of material.
+    second, for when the library lacks it, looks for the nearest one of the right kind and colour.
     """
 
     mean: torch.Tensor
@@ -68,6 +73,11 @@ class Head(nn.Module):
     def standardise(self, features: torch.Tensor) -> torch.Tensor:
         return (features - self.mean) / self.spread
 
+    def tone(self, features: torch.Tensor) -> torch.Tensor:
+        """The first view's median colour, each number from -1 to 1, from raw features."""
+        median = (features[..., 0, :] - self.mean)[..., [TRUNK_FEATURES + place for place in MEDIAN_COLOR]]
+        return (median / median.new_tensor(_TONE_SPANS)).tanh()
+
     def parts(self, views: torch.Tensor, *, region: bool) -> torch.Tensor:
         """Three measures of a surface as one unit vector, from standardised ... x views x features."""
         features, settings = views.mean(dim=-2), self.settings
@@ -89,7 +99,8 @@ class Head(nn.Module):
         """... x DIMENSIONS from raw features, ... x views x features."""
         views = self.standardise(features)
         chances = self.material_classifier(views.mean(dim=-2)).softmax(dim=-1)
-        return torch.cat([self.packing(self.parts(views, region=False)), chances], dim=-1)
+        surface, tone = self.packing(self.parts(views, region=False)), self.tone(features)
+        return torch.cat([surface, _TONE_SCALE * tone, _TONE_SCALE * _square(tone), chances], dim=-1)
 
     def read(self, features: torch.Tensor) -> Reading:
         """From a region's raw features, ... x 1 x features."""
@@ -103,7 +114,7 @@ class Head(nn.Module):
             classes.amax(dim=-1, keepdim=True),
             taught.logsumexp(-1, keepdim=True) / 4,
         ]
-        return Reading(surface, classes, photo, photo * torch.cat(signs, dim=-1))
+        return Reading(surface, classes, photo, photo * torch.cat(signs, dim=-1), self.tone(features))
 
     def query(self, reading: Reading, *, color: bool = True) -> torch.Tensor:
         """... x 2 x DIMENSIONS."""
@@ -112,12 +123,16 @@ class Head(nn.Module):
         doubt = (reading.classes - reading.classes.amax(dim=-1, keepdim=True)).clamp(min=_RULED_OUT)
         # Class probabilities sum to one, so a number added to all of them is added to the score.
         shift = self.sureness(reading.signs) - (1 - photo) * self.rivals(reading.surface)
-        exact = torch.cat([surface, photo * settings.exact_class_weight * doubt + shift], dim=-1)
+        # Where no surface is close, their likeness says little of colour, so the tones' squared distance is
+        # taken off. The query's own square counts half, or a vivid colour would cost it its class.
+        weight = photo * (settings.kind_color_weight if color else 0)
+        tone = weight / _TONE_SCALE * torch.cat([2 * reading.tone, -torch.ones_like(photo)], dim=-1)
+        classes = settings.kind_class_weight * doubt - weight * _square(reading.tone) / 2
+        exact = torch.cat([surface, 0 * tone, photo * settings.exact_class_weight * doubt + shift], dim=-1)
         # A render is mostly of a material that the library has, and a photo seldom is.
         bar = settings.render_bar + photo * (settings.photo_bar - settings.render_bar)
         kind = torch.cat(
-            [_KIND_SLOPE * surface, _KIND_SLOPE * (settings.kind_class_weight * doubt - bar) + bar + shift],
-            dim=-1,
+            [_KIND_SLOPE * surface, _KIND_SLOPE * tone, _KIND_SLOPE * (classes - bar) + bar + shift], dim=-1
         )
         return torch.stack([exact, kind], dim=-2)
 
@@ -127,6 +142,10 @@ class Head(nn.Module):
         reading = self.read(views[None])
         queries = torch.cat([self.query(reading), self.query(reading, color=False)])
         return queries, self.material(views[None])[0]
+
+
+def _square(tone: torch.Tensor) -> torch.Tensor:
+    return tone.square().sum(dim=-1, keepdim=True)
 
 
 def class_logits(phrase_logits: torch.Tensor) -> torch.Tensor:

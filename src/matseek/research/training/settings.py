@@ -50,6 +50,7 @@ class Settings(Checked):
     label_weight: NonNegativeFloat = 0.2
     exact_class_weight: NonNegativeFloat = 0.025
     kind_class_weight: NonNegativeFloat = 0.3
+    kind_color_weight: NonNegativeFloat = 0.3
     render_bar: float = 0.3
     photo_bar: float = 0.6
     rival_weight: NonNegativeFloat = 0.8
