@@ -43,3 +43,10 @@ def test_only_the_cores_that_a_job_was_given_are_used():
     confine = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
     script = f"{confine}; from matseek.workers.pool import CORES; print(CORES)"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"1"
+
+
+def test_kernels_load_where_numba_has_no_folder_to_keep_them_in():
+    """As in a read-only install that is run without a home folder."""
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    script = "import matseek.rendering.shader, matseek.applying.raster"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | nowhere, check=True)

@@ -1,5 +1,6 @@
 """Lines, tables and JSON. Names and paths come from users' files, so none may drive the terminal."""
 
+import errno
 import json
 import os
 import re
@@ -20,13 +21,22 @@ def printable(text: str) -> str:
 
 def print_line(text: str = "", *, err: bool = False, **style: Any) -> None:
     """One line, in a `typer.style` where it goes to a terminal."""
-    typer.echo(_styled(printable(text), **style), err=err)
+    _echo(_styled(printable(text), **style), err=err)
 
 
 def print_swatch(text: str, color: str) -> None:
     """A line that, on a terminal, ends in a patch of the colour "#rrggbb"."""
     patch = _styled(" " * 6, bg=tuple(bytes.fromhex(color[1:]))) if sys.stdout.isatty() else ""
-    typer.echo(f"{printable(text)} {patch}".rstrip())
+    _echo(f"{printable(text)} {patch}".rstrip())
+
+
+def _echo(line: str, *, err: bool = False) -> None:
+    try:
+        typer.echo(line, err=err)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # Windows' word for a closed pipe
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from error
+        raise
 
 
 def _styled(text: str, **style: Any) -> str:
@@ -44,7 +54,7 @@ def print_warnings(messages: Iterable[str]) -> None:
 
 def print_json(record: Mapping[str, Any]) -> None:
     """One object on one line, in ASCII, which any console can carry."""
-    typer.echo(json.dumps(record, default=os.fspath))
+    _echo(json.dumps(record, default=os.fspath))
 
 
 def record_of(result: Any) -> dict[str, Any]:
