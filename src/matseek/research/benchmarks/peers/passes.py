@@ -1,14 +1,15 @@
 """One forward pass of a network in PyTorch, with nothing before or after it."""
 
+import warnings
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from transformers import Dinov2Config, Dinov2Model
 
 from matseek.research.benchmarks.peers.plain import dinov2_small
-from matseek.research.networks.graphs import quantise, trace
 
 
 @torch.inference_mode()
@@ -24,8 +25,16 @@ def large(pixels: np.ndarray) -> None:
 
 def export_int8(file: Path) -> None:
     """DINOv2-S as ONNX Runtime's own tool quantises it. Its one convolution is faster left in floats."""
-    graph = trace(dinov2_small(), torch.zeros(1, 3, 224, 224), input_names=["pixels"])
-    quantise(graph.model_proto, file, ["MatMul"])
+    from onnxruntime.quantization import quantize_dynamic
+
+    # Not through networks/graphs.py, whose graph of this model is a tenth slower and would flatter us.
+    floats = file.with_suffix(".fp32.onnx")
+    with warnings.catch_warnings(action="ignore"):  # tracing has remarks on every branch
+        torch.onnx.export(
+            dinov2_small(), (torch.zeros(1, 3, 224, 224),), floats, input_names=["pixels"], dynamo=False
+        )
+    with patch("logging.warning"):  # its advice to optimise first, which a session does as it opens
+        quantize_dynamic(floats, file, op_types_to_quantize=["MatMul"])
 
 
 @cache
