@@ -29,7 +29,7 @@ for line in sys.stdin:
 as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs to act as another user")
 
 
-@pytest.fixture(params=["linux", "other"])
+@pytest.fixture(params=["linux", "other"] if sys.platform == "linux" else ["other"])
 def system(request, monkeypatch):
     """Windows and macOS are asked in a way that works on Linux too."""
     if request.param == "other":

@@ -36,7 +36,11 @@ def save_files(
             (scratch / name).write_bytes(files[name])
         # The main file, which is named first, appears when all that it needs is there.
         for name in reversed(pending):
-            (scratch / name).replace(folder / name)
+            try:
+                (scratch / name).replace(folder / name)
+            except PermissionError:  # Windows replaces no open file, and another run may be reading it
+                if not _holds(folder / name, files[name]):
+                    raise
     except OSError as error:
         raise MatseekError(f"Cannot write to {folder}: {error.strerror}.") from error
     finally:
