@@ -61,11 +61,19 @@ def read_model(folder: Path) -> TrainedModel:
 
 
 def write_model(
-    folder: Path, head: bytes, *, dimensions: int, classes: tuple[str, ...], confidence: tuple[float, float]
+    folder: Path,
+    head: bytes,
+    *,
+    dimensions: int,
+    classes: tuple[str, ...],
+    confidence: tuple[float, float],
+    vectors_of: str | None = None,
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / HEAD_FILE).write_bytes(head)
     graphs = {"head_sha256": hashlib.sha256(head).hexdigest()}
+    if vectors_of:
+        graphs["vectors_of"] = vectors_of
     write_facts(folder, graphs, dimensions=dimensions, classes=classes, confidence=confidence)
 
 

@@ -1,6 +1,5 @@
 """One training run, from sources to a model folder."""
 
-import json
 import shutil
 from dataclasses import asdict
 from functools import partial
@@ -9,7 +8,6 @@ from pathlib import Path
 import torch
 
 from matseek.encoder.trained import (
-    FACTS_FILE,
     MODEL_FORMAT,
     SHIPPED_MODEL,
     read_model,
@@ -104,10 +102,10 @@ class Run:
             phrases = phrase_vectors(settings.teacher, self._features)
             confidence = fit_the_rest(head, examples, lessons, phrases, settings)
             record(validation=asdict(validate(run_trials(head, examples, lessons, phrases), confidence[1])))
-        write_model(out, export_head(head), dimensions=DIMENSIONS, classes=CLASSES, confidence=confidence)
-        if base:
-            facts = json.loads((out / FACTS_FILE).read_bytes()) | {"vectors_of": base.fingerprint}
-            (out / FACTS_FILE).write_text(json.dumps(facts, indent=2) + "\n", encoding="utf-8")
+        graph, vectors_of = export_head(head), base.fingerprint if base else None
+        write_model(
+            out, graph, dimensions=DIMENSIONS, classes=CLASSES, confidence=confidence, vectors_of=vectors_of
+        )
 
     def _missing(self) -> list[Shard]:
         return [shard for shard in self._shards if not (self._features / shard.file_name).exists()]
