@@ -96,7 +96,7 @@ def test_each_tint_is_written_once_and_a_failure_stops_nothing(matseek):
         (["--from", "found.jsonl"], '{"matches": []}\nmoss', "line 2"),
         (["--from", "found.jsonl"], '{"name": "moss"}', "line 1"),
         (["--from", "found.jsonl"], '{"matches": [{"name": "moss", "tint": [1]}]}', "line 1"),
-        (["moss", "tiles", "--tint", "photo"], "", "not photo"),
+        (["moss", "tiles", "--tint", "photo"], "", "--tint photo needs --from"),
     ],
 )
 def test_a_mistake_is_told_once_and_writes_nothing(matseek, arguments, content, cause):
@@ -117,3 +117,19 @@ def test_a_vendor_that_is_down_is_tried_for_one_material_only(service, tmp_path)
     outcome = run("export", "Bricks001", "Bricks002", "a_slate", "--format=glb", "--out", tmp_path, "--json")
     assert (outcome.status, ["error" in record for record in outcome.records]) == (1, [True, True, False])
     assert (outcome.err.count("Error"), len(service.asked("/ambientcg"))) == (1, 1 + len(web.PAUSES))
+
+
+def test_a_sheet_among_the_photos_is_not_searched(matseek):
+    first, again = (matseek("search", "shots/b", "--json", "--sheet", "shots/b/sheet.png") for _ in range(2))
+    assert (again.status, again.records) == (0, first.records)
+    photo = Path("shots/a/same.jpg").read_bytes()
+    assert "not an earlier sheet" in matseek("search", "shots", "--sheet", "shots/a/same.jpg").err
+    assert Path("shots/a/same.jpg").read_bytes() == photo
+
+
+def test_a_file_name_is_not_taken_for_a_new_folder(matseek):
+    outcome = matseek("export", "moss", "--format", "glb", "--out", "moss.GLB")
+    assert (outcome.status, Path("moss.GLB").exists()) == (1, False)
+    assert "Name a folder to export to, not moss.GLB" in outcome.err
+    Path("moss.GLB").mkdir()
+    assert matseek("export", "moss", "--format", "glb", "--out", "moss.GLB").status == 0

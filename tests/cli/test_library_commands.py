@@ -109,3 +109,25 @@ def test_the_default_library_is_used_without_the_option(tmp_path, monkeypatch, s
     monkeypatch.setenv("MATSEEK_LIBRARY", str(tmp_path / "default"))
     assert run("index", studio / "textures" / "tiles").status == 0
     assert [record["name"] for record in run("list", "--json").records] == ["tiles"]
+
+
+def test_a_texture_folder_given_as_the_library_is_named_as_the_cause(studio):
+    assert "There is no library at" in run("info", "moss", "--library", studio / "textures").err
+
+
+def test_an_empty_library_names_the_command_that_fills_that_one(tmp_path):
+    (tmp_path / "nothing").mkdir()
+    named = ("--library", tmp_path / "library")
+    run("index", tmp_path / "nothing", *named)
+    for outcome in (run("list", *named), run("search", "--text", "moss", *named)):
+        assert "is empty: add textures with `matseek index FOLDER --library DIR`" in outcome.err
+
+
+def test_neither_of_two_twins_is_like_the_other(tmp_path):
+    for place, kind in (("a", "moss"), ("b", "moss"), ("b", "tiles")):
+        write_set(tmp_path / "textures" / place / kind, kind)
+    named = ("--library", tmp_path / "library")
+    run("index", tmp_path / "textures", *named)
+    for name in ("moss", "moss@b"):
+        (found,) = run("search", "--like", name, "-k", 1, "--json", *named).records
+        assert [match["name"] for match in found["matches"]] == ["tiles"]

@@ -48,6 +48,11 @@ def test_commands_arguments_and_options():
         assert flags - options("Shared options") == options(name), name
 
 
+def test_help_writes_arguments_as_the_manual_does():
+    assert run("roots", "relink", "-h").out.startswith("Usage: matseek roots relink [OPTIONS] OLD NEW\n")
+    assert "\n  PHOTO  Photos, or folders of them.\n" in run("search", "-h").out
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"), [("export --format gl", ["gltf", "glb"]), ("list --source p", ["polyhaven"])]
 )

@@ -124,6 +124,9 @@ def test_no_good_match_is_said_under_half_confidence(search, tmp_path):
     ("arguments", "cause"),
     [
         (["absent.jpg"], "absent.jpg: No such file"),
+        (["red brick"], "To search by words, use --text."),
+        (["--text", "worn", "red", "brick"], '--text "worn red brick"'),
+        (["--text", "worn", "moss.jpg"], "a photo or --text, not both"),
         (["library/index.sqlite"], "not a JPEG"),
         (["moss.jpg", "--box", "1,2,3"], "four numbers"),
         (["moss.jpg", "--box", "1,2,,3,4"], "four numbers"),

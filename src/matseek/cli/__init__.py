@@ -20,6 +20,7 @@ from matseek.cli import (
     serve,
     sync,
 )
+from matseek.cli.help import use_plain_help
 from matseek.cli.output import print_error
 from matseek.cli.research import benchmark, dataset, evaluate, maintain, paper, train
 from matseek.cli.wildcards import expand
@@ -69,6 +70,7 @@ app.command()(paper.paper)
 app.command()(evaluate.evaluate)
 app.command()(benchmark.benchmark)
 app.add_typer(maintain.app, name="maintain", hidden=True)
+use_plain_help(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from matseek.cli.output import counted, print_warnings
 from matseek.errors import MatseekError
+from matseek.index.roots import absolute
 
 
 class Winner(NamedTuple):
@@ -24,9 +25,17 @@ def listed_photos(file: str) -> list[str]:
     return photos
 
 
-def with_folders_opened(paths: Sequence[str]) -> list[str]:
-    """A folder that gives no photo stays, so that it is reported as any unreadable photo is."""
-    return [photo for path in paths for photo in _photos_in(path) or [path]]
+def with_folders_opened(paths: Sequence[str], sheet: Path | None) -> list[str]:
+    """A folder that gives no photo stays, so that it is reported as any unreadable photo is.
+
+    The sheet that an earlier run left in a folder is not one of its photos.
+    """
+    drawn = sheet and absolute(sheet)
+    return [
+        photo
+        for path in paths
+        for photo in [each for each in _photos_in(path) if not drawn or absolute(each) != drawn] or [path]
+    ]
 
 
 def listed_winners(file: str) -> list[Winner]:

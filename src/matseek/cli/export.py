@@ -60,7 +60,10 @@ def export(
         str | None, typer.Option(metavar="W[xH]", help="Tile for a surface of so many metres.")
     ] = None,
     size: Annotated[
-        str | None, typer.Option(metavar="W[xH]", help="The metres that one tile covers, if you know better.")
+        str | None,
+        typer.Option(
+            metavar="W[xH]", help="The metres that one tile covers, in place of what its files say."
+        ),
     ] = None,
     tint: Annotated[
         str | None,
@@ -84,7 +87,11 @@ def export(
     if bool(names) == (found is not None):
         raise MatseekError("Give either the names of materials or --from FILE.")
     wanted = [Winner(name, None, {}) for name in names or ()] if found is None else listed_winners(found)
-    if found is not None and tint and tint.lower() == "photo":
+    if tint and tint.lower() == "photo":
+        if found is None:
+            raise MatseekError(
+                "--tint photo needs --from FILE. With a name, give the tint that search printed."
+            )
         tint = None
     else:
         wanted = [each._replace(tint=tint) for each in wanted]

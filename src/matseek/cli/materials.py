@@ -77,7 +77,9 @@ def normals(
     convention: Annotated[
         Convention,
         typer.Argument(
-            metavar="CONVENTION", case_sensitive=False, help="Green up, green down, or as detected."
+            metavar="CONVENTION",
+            case_sensitive=False,
+            help="opengl (green up), directx (green down), or auto (as detected).",
         ),
     ],
     as_json: JsonOption = False,

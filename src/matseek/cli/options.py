@@ -78,7 +78,7 @@ def existing_library(folder: str | None, **options: Any) -> "Library":
     """For a command that would not make one: a mistyped name must not pass for an empty library."""
     library = open_library(folder, **options)
     if folder is not None and not library.folder.exists():
-        raise MatseekError(" ".join(library.notices()))
+        raise MatseekError(library.why_empty())
     return library
 
 
@@ -95,8 +95,7 @@ def parse_filter(material_class: str | None, source: str | None, min_resolution:
 
 def print_notices(library: "Library", *, empty: bool) -> None:
     """A library's warnings; failing those, why a listing of it shows nothing."""
-    hint = [f"The library {library.folder} is empty: add textures with `matseek index FOLDER`."]
-    print_warnings(library.notices() or (hint if empty else []))
+    print_warnings([library.why_empty()] if empty else library.notices())
 
 
 def _split_mount(text: str) -> tuple[str, str]:

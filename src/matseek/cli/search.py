@@ -1,6 +1,7 @@
 """`matseek search`."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from enum import StrEnum
@@ -59,7 +60,9 @@ def search(
     selector: Annotated[
         SelectorName,
         typer.Option(
-            case_sensitive=False, help="What --point selects: the material, or with sam the object."
+            metavar="material|sam",
+            case_sensitive=False,
+            help="What --point selects: the material, or with sam the object.",
         ),
     ] = SelectorName.MATERIAL,
     parts: Annotated[
@@ -98,7 +101,9 @@ def search(
     The surface is what --point, --parts, --mask or --box selects, or else the whole photo. In place of a
     photo, give --text or --like.
     """
-    photos = with_folders_opened([*(paths or ()), *([] if listed is None else listed_photos(listed))])
+    photos = with_folders_opened([*(paths or ()), *([] if listed is None else listed_photos(listed))], sheet)
+    if text is not None and paths and all(map(_is_words, paths)):
+        raise MatseekError(f'Put several words in quotes: --text "{" ".join([text, *paths])}".')
     subject = _only_one({"a photo": photos or None, "--text": text, "--like": like})
     way = _only_one({"--point": point or None, "--parts": parts or None, "--mask": mask, "--box": box})
     if not subject:
@@ -150,6 +155,10 @@ def _only_one(choices: dict[str, Any]) -> str | None:
     return given[0] if given else None
 
 
+def _is_words(argument: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w ]*", argument)) and not os.path.lexists(argument)
+
+
 def _search_photos(
     photos: list[str], regions: Regions, rank: "Callable[[Region], list[Match]]", answers: Answers
 ) -> int:
@@ -161,7 +170,7 @@ def _search_photos(
         try:
             found, split = regions.of(answers.library, photo)
         except MatseekError as error:
-            return error
+            return MatseekError(f"{error} To search by words, use --text.") if _is_words(photo) else error
         return [(each, rank(each[0])) for each in found], split
 
     def progress(stage: str, done: int, total: int) -> None:

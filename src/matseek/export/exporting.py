@@ -28,6 +28,7 @@ _IMAGES = {
     "maps": presets.separate,
 }
 _DOCUMENTS = {"mtlx": materialx_files, "usd": usd_files}
+_FILE_SUFFIXES = (".mtlx", ".gltf", ".glb", ".usd", ".usda")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def parse_order(
         raise MatseekError("The folder to export to has an empty name.")
     if (folder := absolute(out)).exists() and not folder.is_dir():
         raise MatseekError(f"{folder} is a file: name a folder to export to.")
+    if folder.suffix.lower() in _FILE_SUFFIXES and not folder.exists():
+        raise MatseekError(f"Name a folder to export to, not {folder.name}: files take the material's name.")
     if size is not None:
         parse_size(size, "size")
     return Order(

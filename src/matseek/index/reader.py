@@ -12,7 +12,7 @@ from matseek.index.database import Database
 from matseek.index.describing import describe
 from matseek.index.filtering import EVERYTHING, Filter
 from matseek.index.ranking import Query, VectorCache
-from matseek.index.results import MaterialInfo, Root
+from matseek.index.results import Match, MaterialInfo, Root
 from matseek.index.roots import RootMap, absolute, holds_files, reachable
 from matseek.index.schema import VECTOR_TYPE
 from matseek.index.shortlisting import Shortlister
@@ -80,7 +80,7 @@ class Index:
             if model in (None, embedder) and (passes or root not in downloads)
         }
 
-    def repeats(self, materials: Sequence[MaterialInfo]) -> set[str]:
+    def repeats(self, materials: Sequence[MaterialInfo | Match]) -> set[str]:
         """The folded names of those that have an earlier or an online twin, in name and contents."""
         if not any("@" in info.name for info in materials):  # as one of two namesakes has
             return set()

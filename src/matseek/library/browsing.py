@@ -39,11 +39,18 @@ class Browser:
 
     def notices(self) -> list[str]:
         """What to tell a user beside results, such as that some materials are left out of them."""
-        if not self._catalogues and not self._own.database.exists():
+        if self._is_absent:
             return [
                 f"There is no library at {self.folder}: make one with `matseek index FOLDER --library DIR`."
             ]
         return self._own_notices() + (self._catalogue_notices() if self._catalogues else [])
+
+    def why_empty(self) -> str:
+        """What to tell a user who is shown nothing."""
+        command = "matseek index FOLDER" + ("" if self._catalogues else " --library DIR")
+        return (
+            " ".join(self.notices()) or f"The library {self.folder} is empty: add textures with `{command}`."
+        )
 
     def materials(self, *, catalogue: bool = False, only: Filter | None = None) -> list[MaterialInfo]:
         """The user's materials by name, offline ones included; then, if asked for, the catalogue's."""
@@ -77,6 +84,10 @@ class Browser:
     def _indexes(self) -> list[Index]:
         return [self._own, *(index for index in self._catalogues if index.database.exists())]
 
+    @property
+    def _is_absent(self) -> bool:
+        return not self._catalogues and not self._own.database.exists()
+
     def _checked(self, only: Filter | None) -> Filter:
         if only and only.material_class not in (None, *self.classes):
             choices = ", ".join(self.classes)
@@ -101,8 +112,11 @@ class Browser:
         return []
 
     def _unknown(self, name: str) -> MatseekError:
+        message = f'No material is named "{name}".'
+        if self._is_absent:
+            return MatseekError(f"{message} {self.why_empty()}")
         others = self._own.namesakes(name)
-        return MatseekError(f'No material is named "{name}".' + (f" Try {_some(others)}." if others else ""))
+        return MatseekError(message + (f" Try {_some(others)}." if others else ""))
 
 
 def check_count(name: str, value: int, least: int) -> None:

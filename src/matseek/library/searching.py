@@ -101,15 +101,17 @@ class Finder(Browser):
         return self._matches(TextQuery(words, self._looks), k, only, lambda chances: chances)
 
     def search_like(self, name: str, *, k: int = 5, only: Filter | None = None) -> list[Match]:
-        """The materials that look most like the one named, which is left out."""
+        """The materials that look most like the one named, which is left out, as its twins are."""
         self.check_search(k=k, only=only)
-        name = self.info(name).name
+        info = self.info(name)
+        name = info.name
         vectors = (index.vector(name, self._encoder.fingerprint) for index in self._indexes)
         vector = next((each for each in vectors if each is not None), None)
         if vector is None:
             raise MatseekError(f'Another model embedded "{name}". Run `matseek index` to embed it again.')
         matches = self._matches(self._encoder.like(vector), k + 1, only, self._encoder.confidence)
-        return [match for match in matches if fold(match.name) != fold(name)][:k]
+        others = (match for match in matches if fold(match.name) != fold(name))
+        return [match for match in others if not self._own.repeats([info, match])][:k]
 
     def check_search(self, *, k: int = 5, only: Filter | None = None, color: float = 1.0) -> None:
         """Raise what any search would for these options or an empty library, before slow work."""
@@ -118,8 +120,7 @@ class Finder(Browser):
             raise MatseekError(f"The colour weight must be a number from 0 to 1, not {color!r}.")
         self._checked(only)
         if not any(index.can_rank(self._encoder.fingerprint) for index in self._indexes):
-            empty = f"The library {self.folder} is empty: add textures with `matseek index FOLDER`."
-            raise MatseekError(" ".join(self.notices()) or empty)
+            raise MatseekError(self.why_empty())
 
     def text_notices(self) -> list[str]:
         """As `notices`, for searches by words alone."""
