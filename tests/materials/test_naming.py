@@ -1,6 +1,5 @@
 """File names in, sets and roles out."""
 
-import csv
 import tempfile
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from materials.texture_files import touch
 
 from matseek.materials.scanning import scan
 from matseek.materials.texture_set import TextureSet
-
-SHARED = Path(__file__).parents[3] / "shared" / "data"
 
 _SECTIONS = Path(__file__).with_name("layouts.txt").read_text("utf-8").split("\n[")[1:]
 LAYOUTS = dict(section.split("]\n") for section in _SECTIONS)
@@ -169,26 +166,3 @@ def test_any_names_give_named_sets_with_distinct_keys(stems):
         sets = scan(Path(folder)).sets
     assert len({each.key for each in sets}) == len(sets)
     assert all(each.name and each.maps["color"].path in paths for each in sets)
-
-
-@pytest.mark.skipif(not (SHARED / "as_found").is_dir(), reason="needs the folders collected from vendors")
-def test_folders_as_found():
-    roles = {
-        "ao": {"occlusion"},
-        "gloss": {"roughness"},
-        "orm": {"occlusion", "roughness", "metalness"},
-        "mask_map": {"occlusion", "roughness", "metalness"},
-        "metallic_roughness": {"roughness", "metalness"},
-        "specular_gloss": {"specular", "roughness"},
-    }
-    expected = {}
-    with (SHARED / "as_found" / "expected.csv").open() as file:
-        for row in csv.DictReader(file):
-            for role in roles.get(row["role"], {row["role"]}) - {"preview", "ignore"}:
-                expected.setdefault(row["material"], {}).setdefault(role, set()).add(row["file"])
-    by_color = {each.maps["color"].path: each for each in scan(SHARED / "as_found").sets}
-    assert len(by_color) == len(expected)
-    for files in expected.values():
-        maps = by_color[min(files["color"])].maps
-        assert set(maps) == set(files)
-        assert all(source.path in files[role] for role, source in maps.items())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from cli.commands import texture
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from photos import pictures
 from PIL import Image
@@ -121,6 +121,7 @@ def test_senseless_points_are_refused(selector, clicks, exclude, cause):
 @quick
 @given(st.integers(1, 2200), st.integers(1, 1200))
 def test_a_selection_can_be_given_back_as_a_mask(width, height):
+    assume(width * height > 1)  # or the last point would pass for a fraction of the photo
     canvas = Canvas(Image.new("L", (width, height)))
     for size in (canvas.size, canvas.picture.size):
         assert read_mask(canvas.opaque, size).size == canvas.mask_size
