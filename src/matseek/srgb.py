@@ -29,3 +29,8 @@ _LINEAR_OF_BYTE = to_linear(np.arange(256) / 255)
 def from_bytes(encoded: np.ndarray) -> np.ndarray:
     """Linear light from 8-bit sRGB."""
     return _LINEAR_OF_BYTE[encoded]
+
+
+def linear_color(rgb: bytes) -> np.ndarray:
+    """One colour in linear light, from its three bytes."""
+    return from_bytes(np.frombuffer(rgb, np.uint8))

@@ -10,7 +10,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import ImageOps
 
 from matseek import srgb
@@ -75,7 +74,7 @@ def export(
         name, format="maps", out=folder, resolution=resolution, tint=tint, progress=progress
     )
     color = bytes.fromhex(tint) if tint else library.thumbnail(made.name).resize((1, 1)).tobytes()[:3]
-    return {**asdict(made), "viewport_color": srgb.from_bytes(np.frombuffer(color, np.uint8)).tolist()}
+    return {**asdict(made), "viewport_color": srgb.linear_color(color).tolist()}
 
 
 def _answer(folder: Path) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """`matseek get`."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from matseek.cli.options import JsonOption, LibraryOption, ModelOption, open_library
-from matseek.cli.output import print_json, print_line
+from matseek.cli.output import print_json, print_line, record_of
 from matseek.cli.progress import ProgressBars
 
 
@@ -26,7 +25,7 @@ def get(
     with ProgressBars() as progress:
         got = open_library(library, model=model).get(name, resolution=resolution, progress=progress)
     if as_json:
-        print_json({key: value for key, value in asdict(got).items() if key != "resolution"})
+        print_json(record_of(got, without="resolution"))
         return
     print_line(
         f"{'Added' if got.fetched else 'Already had'} {got.name} at {got.resolution}: {got.folder}", bold=True

@@ -104,7 +104,7 @@ def _place(material: MaterialInfo) -> str:
 
 def _print_material(material: MaterialInfo, as_json: bool) -> None:
     if as_json:
-        print_json({key: value for key, value in record_of(material).items() if key != "map_details"})
+        print_json(record_of(material, without="map_details"))
         return
     size = material.physical_size
     facts = [

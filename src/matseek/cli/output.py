@@ -57,9 +57,10 @@ def print_json(record: Mapping[str, Any]) -> None:
     _echo(json.dumps(record, default=os.fspath))
 
 
-def record_of(result: Any) -> dict[str, Any]:
+def record_of(result: Any, *, without: str = "") -> dict[str, Any]:
     """A dataclass's fields under their JSON names."""
-    return {"class" if key == "material_class" else key: value for key, value in asdict(result).items()}
+    fields = asdict(result)
+    return {"class" if key == "material_class" else key: fields[key] for key in fields if key != without}
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right: Collection[str] = ()) -> None:

@@ -1,9 +1,8 @@
 """The closing report of a command that changed a library."""
 
 from collections import defaultdict
-from dataclasses import asdict
 
-from matseek.cli.output import print_json, print_line
+from matseek.cli.output import print_json, print_line, record_of
 from matseek.index.results import Report, Skipped
 
 _NAMES_SHOWN = 5
@@ -11,7 +10,7 @@ _NAMES_SHOWN = 5
 
 def print_report(report: Report, *, as_json: bool) -> None:
     if as_json:
-        print_json({key: value for key, value in asdict(report).items() if key != "device"})
+        print_json(record_of(report, without="device"))
         return
     _print_skipped(report.skipped)
     for note in report.notes:

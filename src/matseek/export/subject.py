@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
-
 from matseek import srgb
 from matseek.export.maps import Maps, Recipe
 from matseek.export.options import Size, SizeLike, parse_size
@@ -72,7 +70,7 @@ def load_subject(
     """Read a material whose files are at hand, with maps of at most `pixels` a side."""
     assert info.root and info.folder
     convention = cast(NormalConvention | None, info.normal_convention)
-    color = srgb.from_bytes(np.frombuffer(tint, np.uint8)) if tint else None
+    color = srgb.linear_color(tint) if tint else None
     maps = Maps(info.root, _finest(stored, info.root), convention, pixels, color)
     variant = f"_{tint.hex()}" if tint else ""
 

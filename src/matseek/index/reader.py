@@ -30,6 +30,10 @@ class Index:
         self.root_map = RootMap(self.folder, mounts or {})
         self._shortlister, self._vectors = Shortlister(), VectorCache()
 
+    def downloads(self) -> Path:
+        """The root that downloads go to, wherever a link leads."""
+        return absolute(self.folder / DOWNLOADS)
+
     def nearest(
         self, query: Query, model: str, k: int, only: Filter = EVERYTHING
     ) -> list[tuple[MaterialInfo, float]]:
@@ -73,7 +77,8 @@ class Index:
             query = f"SELECT folded_name, model, root, {condition} FROM materials WHERE {_LISTED}"
             rows = connection.execute(query, [*parameters, json.dumps(folded_names)]).fetchall()
             roots = {} if only == EVERYTHING else self.root_map.place(connection)
-        downloads = {root.id for root in roots.values() if root.path == absolute(self.folder / DOWNLOADS)}
+        home = self.downloads() if roots else None
+        downloads = {root.id for root in roots.values() if root.path == home}
         return {
             name
             for name, embedder, root, passes in rows

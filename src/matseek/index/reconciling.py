@@ -23,7 +23,7 @@ class Reconciler:
 
     def __init__(self, index: Index, digester: Digester, report: Report, progress: Progress) -> None:
         self._database, self._root_map = index.database, index.root_map
-        self._downloads = index.folder / DOWNLOADS
+        self._downloads = index.folder / DOWNLOADS  # not resolved: a link may lead to another drive
         self._digester, self._report, self._progress = digester, report, progress
 
     def begin(self, folders: Sequence[Path], *, prune: bool) -> tuple[list[Found], list[Known]]:

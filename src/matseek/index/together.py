@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from itertools import count
 
 from matseek.index.filtering import Filter
 from matseek.index.names import fold
@@ -17,14 +16,14 @@ def rank(indexes: Sequence[Index], query: Query, model: str, k: int, only: Filte
     """The best `k` that pass the filter, best first. A set that lies in two places is one match."""
     ranked: Ranked = []
     for place, index in enumerate(indexes):
-        for asked in (
-            (k + 1) * 4**turn for turn in count()
-        ):  # the one more may be the last one's online twin
+        asked = k + 1  # the one more may be the last one's online twin
+        while True:
             found = index.nearest(query, model, asked, only)
             hidden = _hidden(indexes[:place], [fold(info.name) for info, _ in found], only, model)
             hidden |= index.repeats([info for info, _ in found])
             if len(found) - len(hidden) >= k or len(found) < asked:
                 break
+            asked *= 4
         ranked += [(info, score) for info, score in found if fold(info.name) not in hidden]
     return sorted(ranked, key=lambda entry: -entry[1])[:k]
 

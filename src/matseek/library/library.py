@@ -15,7 +15,7 @@ from matseek.encoder import Encoder
 from matseek.errors import MatseekError
 from matseek.folders import default_library
 from matseek.index.database import INDEX_FILE
-from matseek.index.reader import DOWNLOADS, Index
+from matseek.index.reader import Index
 from matseek.index.results import MaterialInfo, Report, Root
 from matseek.index.roots import absolute
 from matseek.library.browsing import check_count
@@ -165,7 +165,7 @@ class Library(Finder):
         from matseek.export.options import parse_resolution
         from matseek.vendors.getting import download
 
-        downloads = absolute(self.folder / DOWNLOADS)
+        downloads = self._own.downloads()
         catalogues, size = open_catalogues(self.folder), parse_resolution(resolution)
         got = download(downloads, catalogues, name, size, progress or silent)
         home, report = got.folder.parent, self.add(downloads, progress=progress)
@@ -183,7 +183,7 @@ class Library(Finder):
         from matseek.vendors.getting import to_download
 
         size = None if resolution is None else parse_resolution(resolution)
-        return to_download(absolute(self.folder / DOWNLOADS), self.info(name), size)
+        return to_download(self._own.downloads(), self.info(name), size)
 
     def with_files(self, name: str, *, resolution: str | None, progress: Progress | None) -> MaterialInfo:
         """A material whose files are at hand, downloaded now if need be."""

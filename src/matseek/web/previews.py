@@ -82,7 +82,7 @@ def _tinted(texture: Texture, tint: str | None) -> Texture:
         return texture
     texels, (_, height, width) = texture.texels.copy(), texture.levels[0]
     largest = texels[: height * width].reshape(height, width, -1)
-    aim = srgb.from_bytes(np.frombuffer(parse_tint(tint), np.uint8))
+    aim = srgb.linear_color(parse_tint(tint))
     curves = recoloring(
         largest[..., COLOR:NORMAL], largest[..., OPACITY] >= largest[..., OPACITY].max() / 2, aim
     )

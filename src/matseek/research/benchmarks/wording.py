@@ -26,13 +26,14 @@ _MIN_RELEVANT = 3
 def compare(manifest: Path, labels: Path, library: Path) -> Iterator[str]:
     materials = read_descriptions(manifest, labels, "unseen")
     queries = common_phrases(materials)
-    yield (f"{len(queries)} queries on {len(materials)} materials")
-    yield (f"matseek: {mean_precision(our_rankings(library, materials, queries), materials):.3f}")
-    folders = [Library(library).info(each.name).maps["color"].parent for each in materials]
+    yield f"{len(queries)} queries on {len(materials)} materials"
+    yield f"matseek: {mean_precision(our_rankings(library, materials, queries), materials):.3f}"
+    opened = Library(library)
+    folders = [opened.info(each.name).maps["color"].parent for each in materials]
     model = SiglipModel.from_pretrained(SIGLIP).eval()
     vectors = torch.stack([siglip_vector(model, folder) for folder in folders])
     for prompt, rankings in siglip_rankings(model, vectors, materials, queries).items():
-        yield (f'SigLIP, "{prompt}": {mean_precision(rankings, materials):.3f}')
+        yield f'SigLIP, "{prompt}": {mean_precision(rankings, materials):.3f}'
 
 
 def common_phrases(materials: Sequence[Described]) -> list[str]:
